@@ -1,0 +1,51 @@
+// Builds dist/: JavaScript with esbuild, declarations with tsc. `--js` leaves out the declarations.
+import { execFileSync } from "node:child_process";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const dist = join(root, "dist");
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const sourceOf = (output) => output.replace(/^(\.\/)?dist\//, "src/").replace(/\.js$/, ".ts");
+const entries = [...Object.values(manifest.exports).flatMap((entry) => entry.default ?? []), manifest.bin.toolrack];
+
+// TypeBox is 700 modules and imports several times as slowly as Ajv, so the part that we use is bundled.
+const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+  (name) => name !== "typebox",
+);
+
+const { outputFiles } = await build({
+  absWorkingDir: root,
+  entryPoints: entries.map(sourceOf),
+  outbase: "src",
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  external,
+  write: false,
+});
+
+// Files are replaced one by one, so a process that is loading dist/ never finds it empty.
+for (const { path, contents } of outputFiles) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, contents);
+  renameSync(`${path}.${process.pid}`, path);
+}
+chmodSync(join(root, manifest.bin.toolrack), 0o755);
+
+if (!process.argv.includes("--js")) {
+  const built = new Set(outputFiles.map((file) => file.path));
+  for (const name of readdirSync(dist, { recursive: true })) {
+    if (/\.(js|ts)$/.test(name) && !built.has(join(dist, name))) rmSync(join(dist, name));
+  }
+  execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc")], {
+    cwd: root,
+    stdio: ["ignore", 2, 2],
+  });
+}

@@ -1,0 +1,107 @@
+import { ConfigError } from "../core/errors.ts";
+import { deepFreeze } from "../core/json.ts";
+import { oneOf } from "../core/nearest.ts";
+import { WIRE_IDS } from "../core/wire-id.ts";
+import {
+  type ApplyPatchToolType,
+  familyOf,
+  type ModelFamily,
+  PATCH_TOOL_TYPES,
+  SHELL_TYPES,
+  type ShellType,
+  UNKNOWN_FAMILY,
+} from "./families.ts";
+import {
+  DEFAULT_FEATURES,
+  EXPERIMENTAL_TOOLS,
+  type ExperimentalTool,
+  FEATURES,
+  type Feature,
+  type Features,
+  FILE_TOOLS,
+} from "./features.ts";
+
+export interface ToolsConfigParams {
+  readonly model: string;
+  readonly features?: Features | undefined;
+  /** Built-ins to offer beside the family's. */
+  readonly experimentalTools?: readonly ExperimentalTool[] | undefined;
+  /** Overrides the family's capabilities, for a model that the table lacks. */
+  readonly family?: Partial<ModelFamily> | undefined;
+}
+
+/** Which built-ins a model gets. */
+export interface ToolsConfig {
+  readonly model: string;
+  /** Its `id` is `"unknown"` when no row of the table matched. */
+  readonly family: ModelFamily;
+  /** Every feature, after the family's defaults and the caller's values. */
+  readonly features: Readonly<Record<Feature, boolean>>;
+  readonly shellType: ShellType;
+  readonly applyPatchToolType: ApplyPatchToolType | undefined;
+  /** The value for the request's `parallel_tool_calls`. */
+  readonly parallelToolCalls: boolean;
+  readonly experimentalTools: readonly ExperimentalTool[];
+}
+
+/**
+ * Works out which built-ins a model gets.
+ * @throws ConfigError for an unknown feature, tool or capability, naming the nearest one.
+ *
+ * @example
+ * toolsConfig({ model: "gpt-5-codex", features: { web_search_request: true } })
+ */
+export function toolsConfig(params: ToolsConfigParams): ToolsConfig {
+  const model = params?.model;
+  if (typeof model !== "string" || model.trim() === "") {
+    throw new ConfigError('toolsConfig needs a model, as in toolsConfig({ model: "gpt-5-codex" }).');
+  }
+  for (const key of Object.keys(params)) oneOf("option", key, ["model", "features", "experimentalTools", "family"]);
+  const family = overridden(familyOf(model), params.family ?? {});
+  const features = { ...DEFAULT_FEATURES, ...family.features, ...checkedFeatures(params.features) };
+  const asked = new Set([
+    ...(features.file_tools ? FILE_TOOLS : []),
+    ...[...family.experimentalTools, ...(params.experimentalTools ?? [])].map((name) =>
+      oneOf("experimental tool", name, EXPERIMENTAL_TOOLS),
+    ),
+  ]);
+  return deepFreeze({
+    model,
+    family,
+    features,
+    shellType: shellTypeOf(family, features),
+    applyPatchToolType: family.applyPatchToolType ?? (features.apply_patch_freeform ? "freeform" : undefined),
+    parallelToolCalls: family.parallelToolCalls,
+    experimentalTools: EXPERIMENTAL_TOOLS.filter((name) => asked.has(name)),
+  });
+}
+
+function shellTypeOf(family: ModelFamily, features: ToolsConfig["features"]): ShellType {
+  if (!features.shell_tool) return "disabled";
+  if (features.streamable_shell) return "streamable";
+  return features.shell_command ? "command" : family.shellType;
+}
+
+function checkedFeatures(features: Features = {}): Partial<Record<Feature, boolean>> {
+  const checked: Partial<Record<Feature, boolean>> = {};
+  for (const [key, value] of Object.entries(features)) {
+    const feature = oneOf("feature", key, FEATURES);
+    if (typeof value === "boolean") checked[feature] = value;
+    else if (value !== undefined) throw new ConfigError(`The feature "${key}" must be true or false.`);
+  }
+  return checked;
+}
+
+function overridden(base: ModelFamily, cells: Partial<ModelFamily>): ModelFamily {
+  for (const key of Object.keys(cells)) oneOf("family capability", key, Object.keys(UNKNOWN_FAMILY));
+  const patch = "applyPatchToolType" in cells ? cells.applyPatchToolType : base.applyPatchToolType;
+  return {
+    id: cells.id ?? base.id,
+    wire: oneOf("wire", cells.wire ?? base.wire, WIRE_IDS),
+    shellType: oneOf("shell type", cells.shellType ?? base.shellType, SHELL_TYPES),
+    applyPatchToolType: patch === undefined ? undefined : oneOf("patch tool type", patch, PATCH_TOOL_TYPES),
+    parallelToolCalls: cells.parallelToolCalls ?? base.parallelToolCalls,
+    features: { ...checkedFeatures(base.features), ...checkedFeatures(cells.features) },
+    experimentalTools: [...(cells.experimentalTools ?? base.experimentalTools)],
+  };
+}

@@ -1,0 +1,30 @@
+import { distance } from "fastest-levenshtein";
+import { ConfigError } from "./errors.ts";
+
+/** The candidate that `name` most likely meant. One that contains the name, or is contained in it, comes first. */
+export function nearest(name: string, candidates: Iterable<string>): string | undefined {
+  const wanted = name.slice(0, 256).toLowerCase();
+  let best: string | undefined;
+  let bestScore = Number.POSITIVE_INFINITY;
+  for (const candidate of candidates) {
+    const other = candidate.toLowerCase();
+    const edits = distance(wanted, other);
+    const overlaps = Math.min(wanted.length, other.length) > 3 && (other.includes(wanted) || wanted.includes(other));
+    const score = overlaps ? Math.min(edits, 2 + edits / 1000) : edits;
+    if (score < bestScore) [best, bestScore] = [candidate, score];
+  }
+  return best;
+}
+
+/** `Unknown feature "x". Did you mean "y"?` */
+export function unknownName(what: string, name: string, candidates: Iterable<string>): string {
+  const guess = nearest(name, candidates);
+  const hint = guess === undefined ? "" : ` Did you mean ${JSON.stringify(guess)}?`;
+  return `Unknown ${what} ${JSON.stringify(name.slice(0, 256))}.${hint}`;
+}
+
+/** Gives `value` if it is one of `choices`, and otherwise throws a `ConfigError` that names the nearest. */
+export function oneOf<T extends string>(what: string, value: unknown, choices: readonly T[]): T {
+  if (choices.includes(value as T)) return value as T;
+  throw new ConfigError(`${unknownName(what, String(value), choices)} The choices are ${choices.join(", ")}.`);
+}

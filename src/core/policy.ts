@@ -1,0 +1,24 @@
+export const SANDBOX_MODES = ["read-only", "workspace-write", "danger-full-access"] as const;
+export type SandboxMode = (typeof SANDBOX_MODES)[number];
+
+export const APPROVAL_POLICIES = ["untrusted", "on-request", "on-failure", "never"] as const;
+export type ApprovalPolicy = (typeof APPROVAL_POLICIES)[number];
+
+/** Where a conversation may write. File tools obey it in-process, and commands through the operating system. */
+export interface SandboxPolicy {
+  readonly mode: SandboxMode;
+  /** Real paths: the workspace, then any that the harness added. Each one's `.git` stays read-only. */
+  readonly writableRoots: readonly string[];
+  /** Whether confined commands may use the network. */
+  readonly network: boolean;
+}
+
+/** How commands are started. */
+export interface ShellOptions {
+  /** Lets confined commands use the network. Default: false. */
+  readonly network?: boolean;
+  /** Variables that pass to commands although their names look like secrets. `*` matches any characters. */
+  readonly allowEnv?: readonly string[];
+  /** Variables set for every command. */
+  readonly env?: Readonly<Record<string, string>>;
+}

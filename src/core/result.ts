@@ -1,0 +1,23 @@
+import type { ContentBlock } from "./content.ts";
+
+/** An expected failure is a value. Only a programmer's mistake throws. */
+export type Result<T, E = ToolError> =
+  { readonly ok: true; readonly value: T } | { readonly ok: false; readonly error: E };
+
+/** Later releases may add kinds, so keep a default branch. */
+export type ToolErrorKind =
+  "unknown-tool" | "invalid-arguments" | "invalid-output" | "denied" | "timeout" | "cancelled" | "limit" | "failed";
+
+export interface ToolError {
+  readonly kind: ToolErrorKind;
+  /** Written for the model: what went wrong, and what to do next. */
+  readonly message: string;
+  /** Blocks other than text that came with the failure, such as a screenshot. */
+  readonly content?: readonly ContentBlock[];
+}
+
+export type Failure = { readonly ok: false; readonly error: ToolError };
+
+export const ok = <T>(value: T): { readonly ok: true; readonly value: T } => ({ ok: true, value });
+
+export const fail = (kind: ToolErrorKind, message: string): Failure => ({ ok: false, error: { kind, message } });

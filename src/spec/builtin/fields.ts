@@ -1,0 +1,42 @@
+// Named imports let the build leave out the rest of TypeBox.
+import {
+  Boolean as BooleanType,
+  Integer,
+  Object as ObjectType,
+  Optional,
+  type Static,
+  String as StringType,
+  type TBoolean,
+  type TInteger,
+  type TObject,
+  type TOptional,
+  type TProperties,
+  type TString,
+  type TUnsafe,
+} from "typebox";
+import type { FunctionSpec } from "../tool-spec.ts";
+
+/** A handler's argument type, read from its spec. */
+export type Args<Spec extends { readonly inputSchema: object }> = Static<Spec["inputSchema"]>;
+
+export const text = (description: string): TString => StringType({ description });
+
+export const optionalText = (description: string): TOptional<TString> => Optional(text(description));
+
+export const optionalFlag = (description: string): TOptional<TBoolean> => Optional(BooleanType({ description }));
+
+export const optionalCount = (description: string, minimum = 1): TOptional<TInteger> =>
+  Optional(Integer({ description, minimum }));
+
+/** `Type.Enum` gives no `type`, and a union of literals gives `anyOf`. Models read a typed `enum` best. */
+export const choice = <const T extends string>(values: readonly T[], description?: string): TUnsafe<T> =>
+  StringType({ enum: values, ...(description && { description }) }) as unknown as TUnsafe<T>;
+
+export const closed = <P extends TProperties>(properties: P, description?: string): TObject<P> =>
+  ObjectType(properties, { additionalProperties: false, ...(description && { description }) });
+
+export const functionSpec = <P extends TProperties>(
+  name: string,
+  description: string,
+  properties: P,
+): FunctionSpec<TObject<P>> => ({ kind: "function", name, description, inputSchema: closed(properties) });

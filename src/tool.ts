@@ -1,0 +1,215 @@
+import type { Static } from "typebox";
+import { type ContentBlock, type ToolOutput, textBlock } from "./core/content.ts";
+import { ConfigError, messageOf } from "./core/errors.ts";
+import { isObject, type JsonValue } from "./core/json.ts";
+import { fail, ok, type Result, type ToolErrorKind } from "./core/result.ts";
+import type { JsonSchema, ToolSpec } from "./spec/tool-spec.ts";
+
+/** What a tool may do. Scheduling, the sandbox and modes follow these, never names. Authors may add their own. */
+export type Capability = "read" | "edit" | "command" | "network" | "mcp" | (string & {});
+
+export interface Progress {
+  readonly progress?: number | undefined;
+  readonly total?: number | undefined;
+  readonly message?: string | undefined;
+}
+
+/** What a handler gets beside its arguments. Each call has its own. */
+export interface ToolContext<Context = unknown> {
+  readonly callId: string;
+  readonly cwd: string;
+  /** The harness's own value, from `createRouter`. */
+  readonly context: Context;
+  /** Aborts on cancellation, on a timeout and on `close()`. */
+  readonly signal: AbortSignal;
+  /** Runs another tool through the same checks, with no more rights than this call has. */
+  readonly invoke: (name: string, args?: unknown) => Promise<Result<ToolOutput>>;
+  readonly progress: (update: Progress | string) => void;
+  /** Asks the user, and gives a `denied` error on refusal. The wait does not count toward the timeout. */
+  readonly approve: (question: {
+    readonly reason: string;
+    readonly command?: string;
+    readonly diff?: string;
+  }) => Promise<Result<void>>;
+}
+
+/**
+ * The one handler contract. It returns text, a JSON value (which becomes the structured content), or what
+ * `toolResult` or `toolError` made. A throw becomes a `failed` error.
+ */
+export type Handler<Args = never, Context = never> = (args: Args, ctx: ToolContext<Context>) => unknown;
+
+/** What the router reads to decide whether, when and for how long a tool runs. */
+export interface ToolTraits<Args = never, Context = never> {
+  /** A second name, for `getByShort` and the command line. */
+  readonly short?: string;
+  readonly capabilities?: readonly Capability[];
+  /** A router that was given `scopes` shows and runs the tool only if it holds all of these. */
+  readonly scopes?: readonly string[];
+  /** The files that a call would change. The sandbox policy and modes are checked against them. */
+  readonly paths?: (args: Args) => readonly string[];
+  /** A string is the reason that the user sees. */
+  readonly needsApproval?: boolean | ((args: Args, context: Context) => boolean | string | Promise<boolean | string>);
+  /** A tool that is not visible is neither shown nor run. */
+  readonly visible?: (context: Context) => boolean;
+  /** `Infinity` turns the timeout off. */
+  readonly timeoutMs?: number;
+}
+
+/** A spec with its handler and traits. */
+export interface Tool extends ToolTraits {
+  readonly name: string;
+  readonly spec: ToolSpec;
+  readonly capabilities: readonly Capability[];
+  /** Absent for a tool that the provider runs. */
+  readonly run?: Handler;
+  /** @internal A schema library's own check and transform, applied after the JSON Schema has passed. */
+  readonly refine?: (args: unknown) => Promise<Result<unknown>>;
+}
+
+interface StandardIssue {
+  readonly message: string;
+  readonly path?: ReadonlyArray<PropertyKey | { readonly key: PropertyKey }> | undefined;
+}
+type StandardOutcome =
+  { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly StandardIssue[] };
+type Converter = (options: { readonly target: "draft-2020-12" }) => object;
+
+/** The part of Standard Schema and Standard JSON Schema that is read here. */
+interface StandardSchema {
+  readonly "~standard": {
+    readonly vendor: string;
+    readonly validate?: (value: unknown) => StandardOutcome | Promise<StandardOutcome>;
+    readonly jsonSchema?: { readonly input: Converter; readonly output: Converter };
+  };
+}
+
+/** The arguments that a schema describes. A schema whose shape the compiler cannot see gives a plain record. */
+export type ArgsOf<S> = S extends { readonly "~standard": { readonly types?: infer Types } }
+  ? NonNullable<Types> extends { readonly output: infer Output }
+    ? Output
+    : Record<string, unknown>
+  : S extends object
+    ? unknown extends Static<S>
+      ? Record<string, unknown>
+      : Static<S>
+    : never;
+
+export interface ToolDefinition<S extends object, Context> extends ToolTraits<ArgsOf<S>, Context> {
+  readonly name: string;
+  readonly description: string;
+  /** TypeBox, plain JSON Schema, or Standard JSON Schema such as zod. It describes an object. */
+  readonly input: S;
+  /** When given, every result's structured content is checked against it. */
+  readonly output?: object;
+  readonly run: Handler<ArgsOf<S>, Context>;
+}
+
+/**
+ * Makes a tool that works on every wire. `run`'s arguments are inferred from `input`.
+ *
+ * @example
+ * const add = defineTool({
+ *   name: "add",
+ *   description: "Add two numbers.",
+ *   input: Type.Object({ a: Type.Number(), b: Type.Number() }),
+ *   capabilities: ["read"],
+ *   run: ({ a, b }) => ({ sum: a + b }),
+ * });
+ */
+export function defineTool<const S extends object, Context = unknown>(definition: ToolDefinition<S, Context>): Tool {
+  const { name, description, input, output, run, ...traits } = definition;
+  if (typeof run !== "function") throw new ConfigError(`The tool "${name}" needs a run function.`);
+  const spec: ToolSpec = {
+    kind: "function",
+    name,
+    description,
+    inputSchema: jsonSchemaOf(name, "input", input),
+    ...(output !== undefined && { outputSchema: jsonSchemaOf(name, "output", output) }),
+  };
+  return makeTool(spec, { ...traits, run, ...(isStandard(input) && { refine: (args) => refine(input, args) }) });
+}
+
+/** Checks a spec and its traits, and freezes them as one tool. */
+export function makeTool(spec: ToolSpec, parts: ToolTraits & Pick<Tool, "run" | "refine"> = {}): Tool {
+  const { name } = spec;
+  if (typeof name !== "string" || name === "") throw new ConfigError("A tool needs a name.");
+  if (typeof spec.description !== "string") throw new ConfigError(`The tool "${name}" needs a description.`);
+  const words = (key: "capabilities" | "scopes"): readonly string[] => {
+    const list = parts[key] ?? [];
+    if (Array.isArray(list) && list.every((word) => typeof word === "string")) return Object.freeze([...list]);
+    throw new ConfigError(`The tool "${name}": ${key} must be a list of strings.`);
+  };
+  if (parts.timeoutMs !== undefined && !(parts.timeoutMs > 0)) {
+    throw new ConfigError(`The tool "${name}": timeoutMs must be above zero.`);
+  }
+  const frozen = Object.freeze({ ...spec });
+  return Object.freeze({ ...parts, name, spec: frozen, capabilities: words("capabilities"), scopes: words("scopes") });
+}
+
+const isStandard = (schema: unknown): schema is StandardSchema =>
+  (isObject(schema) || typeof schema === "function") && "~standard" in schema;
+
+function jsonSchemaOf(name: string, side: "input" | "output", schema: unknown): JsonSchema {
+  if (!isStandard(schema)) {
+    if (isObject(schema)) return schema;
+    throw new ConfigError(`The tool "${name}": ${side} must be a TypeBox type, a JSON Schema or a zod schema.`);
+  }
+  const { jsonSchema, vendor } = schema["~standard"];
+  if (!jsonSchema) {
+    throw new ConfigError(`The tool "${name}": this ${vendor} schema has no Standard JSON Schema (zod has from 4.2).`);
+  }
+  try {
+    return jsonSchema[side]({ target: "draft-2020-12" });
+  } catch (error) {
+    throw new ConfigError(`The tool "${name}": ${side} has no JSON Schema form: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+async function refine(schema: StandardSchema, args: unknown): Promise<Result<unknown>> {
+  const outcome = (await schema["~standard"].validate?.(args)) ?? { value: args };
+  if (!outcome.issues) return ok(outcome.value);
+  const lines = outcome.issues.map(({ path = [], message }) => {
+    const field = path.map((step) => String(typeof step === "object" ? step.key : step)).join(".");
+    return `- ${field || "arguments"}: ${message}`;
+  });
+  return fail("invalid-arguments", `Invalid arguments. Correct these and call again:\n${lines.join("\n")}`);
+}
+
+/** Registered, so that a result made by another copy of the package is still recognised. */
+const OUTCOME: unique symbol = Symbol.for("toolrack.outcome");
+
+/** A handler's return value that is more than text or JSON. */
+export interface ToolReply {
+  readonly [OUTCOME]: Result<ToolOutput>;
+}
+
+/** Returns a `Result` from a handler as it is. */
+export const reply = (result: Result<ToolOutput>): ToolReply => ({ [OUTCOME]: result });
+
+/** The `Result` inside a `ToolReply`, or `undefined` for any other value. */
+export const outcomeOf = (returned: unknown): Result<ToolOutput> | undefined =>
+  (returned as Partial<ToolReply> | null | undefined)?.[OUTCOME];
+
+/**
+ * Content blocks to return from a handler. A string stands for a text block.
+ *
+ * @example
+ * run: () => toolResult(["The chart:", { type: "image", mimeType: "image/png", data }])
+ */
+export function toolResult(content: readonly (ContentBlock | string)[], structuredContent?: JsonValue): ToolReply {
+  const blocks = content.map((block) => (typeof block === "string" ? textBlock(block) : block));
+  return reply(ok({ content: blocks, ...(structuredContent !== undefined && { structuredContent }) }));
+}
+
+/**
+ * A failure to return from a handler. Say what the model should do next.
+ *
+ * @example
+ * run: ({ id }) => orders.get(id) ?? toolError(`No order ${id}. Find its id with list_orders.`)
+ */
+export const toolError = (message: string, kind: ToolErrorKind = "failed"): ToolReply => reply(fail(kind, message));
+
+/** Only these run beside other calls, and without asking under `untrusted`. */
+export const isReadOnly = ({ capabilities }: Pick<Tool, "capabilities">): boolean =>
+  capabilities.includes("read") && !capabilities.includes("edit") && !capabilities.includes("command");
