@@ -1,0 +1,80 @@
+import { printParseErrorCode, visit } from "jsonc-parser";
+import { getOwn, setOwn } from "../core/json.ts";
+import { type Failure, fail, ok, type Result, type ToolErrorKind } from "../core/result.ts";
+import { readUserText } from "./user-text.ts";
+
+// Nothing that the package root loads may import this file: jsonc-parser's UMD build breaks bundlers.
+
+const MAX_DEPTH = 1000;
+
+const FAULTS: Readonly<Record<string, string>> = {
+  InvalidSymbol: 'unexpected text (keys and strings need straight double quotes, "like this")',
+  PropertyNameExpected: "expected a key in double quotes",
+  ValueExpected: "expected a value",
+  ColonExpected: "expected a colon",
+  CommaExpected: "expected a comma",
+  CloseBraceExpected: "expected a closing }",
+  CloseBracketExpected: "expected a closing ]",
+  EndOfFileExpected: "there is more text after the value",
+  UnexpectedEndOfComment: "a comment is not closed",
+  UnexpectedEndOfString: "a string is not closed on its line",
+  UnexpectedEndOfNumber: "a number is cut short",
+  InvalidUnicode: "\\u needs four hex digits (write a backslash as \\\\)",
+  InvalidEscapeCharacter: "a string has an unknown escape (write a backslash as \\\\)",
+  InvalidCharacter: "a string holds a raw tab or control character",
+};
+
+/**
+ * Parses JSON that may have comments and trailing commas. An error starts with `label` and gives the line and
+ * column. It never quotes the text, which may hold secrets.
+ */
+export function parseUserJson(text: string, label: string): Result<unknown> {
+  if (text.trim() === "") return fail("failed", `${label} is empty. It should hold JSON.`);
+  const top: unknown[] = [];
+  const open: (unknown[] | Record<string, unknown>)[] = [top];
+  let key = "";
+  let failure: Failure | undefined;
+
+  const stop = (kind: ToolErrorKind, fault: string, line: number, column: number): never => {
+    failure = fail(kind, `${label}, line ${line + 1}, column ${column + 1}: ${fault}.`);
+    throw new SyntaxError(failure.error.message); // The only way to end a visit early.
+  };
+  const add = (value: unknown): void => {
+    const parent = open.at(-1) ?? top;
+    if (Array.isArray(parent)) parent.push(value);
+    else setOwn(parent, key, value);
+  };
+  const begin = (value: (typeof open)[number], line: number, column: number): void => {
+    if (open.length > MAX_DEPTH) stop("limit", `nested deeper than the limit of ${MAX_DEPTH} levels`, line, column);
+    add(value);
+    open.push(value);
+  };
+
+  try {
+    visit(
+      text.replace(/^\uFEFF/, ""),
+      {
+        onObjectBegin: (_offset, _length, line, column) => begin({}, line, column),
+        onArrayBegin: (_offset, _length, line, column) => begin([], line, column),
+        onObjectEnd: () => open.pop(),
+        onArrayEnd: () => open.pop(),
+        onObjectProperty: (name) => {
+          key = name;
+        },
+        onLiteralValue: add,
+        onError: (code, _offset, _length, line, column) =>
+          stop("failed", `not valid JSON: ${getOwn(FAULTS, printParseErrorCode(code)) ?? "bad syntax"}`, line, column),
+      },
+      { allowTrailingComma: true },
+    );
+  } catch (error) {
+    if (!failure) throw error;
+  }
+  return failure ?? ok(top[0]);
+}
+
+/** Reads a JSON file in any form that `readUserText` and `parseUserJson` take. */
+export async function readUserJson(path: string): Promise<Result<unknown>> {
+  const text = await readUserText(path);
+  return text.ok ? parseUserJson(text.value, path) : text;
+}
