@@ -10,6 +10,7 @@ export const readFileSpec = functionSpec(
     file_path: path,
     offset: optionalCount("The first line, counted from 1. Default: 1."),
     limit: optionalCount("The most lines to return. Default: 2000."),
+    column: optionalCount("The byte of the first line to start at, to go on in a line that was cut."),
     mode: Optional(
       choice(["slice", "indentation"], "slice (default) reads a range; indentation reads the block around a line."),
     ),
@@ -40,7 +41,7 @@ export const grepFilesSpec = functionSpec(
   "List the files whose content matches a pattern, newest first. Hidden and git-ignored files are skipped.",
   {
     pattern: text("A regular expression, in ripgrep's syntax."),
-    include: optionalText("Search only files that match this glob, such as *.ts."),
+    include: optionalText("Search only files that match this glob, such as *.ts. It is relative to path."),
     path: optionalText("The file or folder to search. Default: the working directory."),
     limit: optionalCount("The most paths to return. Default: 100; at most 2000 are given."),
   },

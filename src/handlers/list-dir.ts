@@ -1,0 +1,87 @@
+import type { Dirent } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf } from "../core/errors.ts";
+import type { Args } from "../spec/builtin/fields.ts";
+import type { listDirSpec } from "../spec/builtin/read.ts";
+import { reply, type ToolContext, type ToolReply, toolError } from "../tool.ts";
+import { printable, rowBudget, rowBytes } from "./read/budget.ts";
+import { locate, unreadable } from "./read/locate.ts";
+
+interface Entry {
+  readonly parent: Entry | undefined;
+  readonly row: string;
+}
+
+/**
+ * Pages are cut from a breadth-first walk, so that the first shows the top level and not the inside of one large
+ * folder. An entry whose folder came on an earlier page is shown under that folder again.
+ */
+export async function listDir(args: Args<typeof listDirSpec>, ctx: ToolContext): Promise<string | ToolReply> {
+  const { offset = 1, limit = 25, depth = 2 } = args;
+  const found = await locate(ctx.cwd, args.dir_path);
+  if (!found.ok) return reply(found);
+  const { path, stats } = found.value;
+  if (!stats.isDirectory()) return toolError(`${path} is a file, not a folder. Use read_file.`);
+
+  const heading = `Absolute path: ${printable(path)}`;
+  let budget = rowBudget(ctx) - rowBytes(heading);
+  const shown = new Set<Entry>();
+  let count = 0;
+  try {
+    for await (const entry of walk(path, depth, ctx.signal)) {
+      if (++count < offset) continue;
+      const added = lineage(entry).filter((each) => !shown.has(each));
+      for (const { row } of added) budget -= rowBytes(row);
+      if (count >= offset + limit || (budget < 0 && count > offset)) {
+        return [heading, ...asTree(shown), `[More entries follow. Go on with offset ${count}.]`].join("\n");
+      }
+      for (const each of added) shown.add(each);
+    }
+  } catch (error) {
+    ctx.signal.throwIfAborted();
+    return reply(unreadable(path, error));
+  }
+  if (count === 0) return `${heading}\n[The folder is empty.]`;
+  if (count < offset) return toolError(`offset ${offset} is past the last entry, ${count}.`, "invalid-arguments");
+  return [heading, ...asTree(shown)].join("\n");
+}
+
+/** Links are listed and never followed. */
+async function* walk(root: string, depth: number, signal: AbortSignal): AsyncGenerator<Entry> {
+  const queue: { path: string; level: number; parent: Entry | undefined }[] = [
+    { path: root, level: 0, parent: undefined },
+  ];
+  for (const { path, level, parent } of queue) {
+    signal.throwIfAborted();
+    const indent = "  ".repeat(level);
+    let children: Dirent[] = [];
+    try {
+      children = await readdir(path, { withFileTypes: true });
+    } catch (error) {
+      if (!parent) throw error;
+      yield { parent, row: `${indent}[Cannot be listed: ${codeOf(error)}.]` };
+    }
+    for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const mark = child.isDirectory() ? "/" : child.isSymbolicLink() ? "@" : "";
+      const entry = { parent, row: `${indent}${printable(child.name)}${mark}` };
+      yield entry;
+      if (mark === "/" && level + 1 < depth) {
+        queue.push({ path: join(path, child.name), level: level + 1, parent: entry });
+      }
+    }
+  }
+}
+
+const lineage = (entry: Entry | undefined): readonly Entry[] => (entry ? [...lineage(entry.parent), entry] : []);
+
+function asTree(entries: Iterable<Entry>): readonly string[] {
+  const children = new Map<Entry | undefined, Entry[]>();
+  for (const entry of entries) {
+    if (!children.has(entry.parent)) children.set(entry.parent, []);
+    children.get(entry.parent)?.push(entry);
+  }
+  const rowsUnder = (parent: Entry | undefined): string[] =>
+    (children.get(parent) ?? []).sort((a, b) => (a.row < b.row ? -1 : 1)).flatMap((it) => [it.row, ...rowsUnder(it)]);
+  return rowsUnder(undefined);
+}

@@ -1,0 +1,148 @@
+import { isUtf8 } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { sniffImageType } from "../../core/image-type.ts";
+import { fail, ok, type Result } from "../../core/result.ts";
+import { boundaryAfter, boundaryBefore } from "../../core/utf8.ts";
+import { unreadable } from "./locate.ts";
+
+const CHUNK_BYTES = 256 * 1024;
+const LF = 0x0a;
+const CR = 0x0d;
+
+/** Which part of the file a scan keeps. Nothing else stays in memory. */
+export interface Window {
+  readonly firstLine: number;
+  /** Bytes to pass over at the start of the first line. */
+  readonly skipBytes: number;
+  /** The most bytes to keep of each line. */
+  readonly lineBytes: number;
+}
+
+export interface Line {
+  readonly number: number;
+  readonly text: string;
+  /** The bytes of the line up to the end of `text`. */
+  readonly end: number;
+  /** The bytes of the whole line, without its ending. */
+  readonly length: number;
+}
+
+/** Gives false to end the scan. */
+export type Visit = (line: Line) => boolean;
+
+/** Streams a text file's lines to `visit`, and gives the number of the last line that it reached. */
+export async function scanLines(
+  path: string,
+  window: Window,
+  signal: AbortSignal,
+  visit: Visit,
+): Promise<Result<number>> {
+  let splitter: Splitter | undefined;
+  let transcode = (bytes: Buffer): Buffer => bytes;
+  try {
+    for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES, signal })) {
+      let bytes = transcode(chunk);
+      if (!splitter) {
+        transcode = transcoderFor(bytes);
+        bytes = transcode(bytes);
+        if (bytes.includes(0)) return fail("failed", notText(path, chunk));
+        if (bytes.toString("latin1", 0, 3) === "\xef\xbb\xbf") bytes = bytes.subarray(3);
+        // A CR ends lines only in a file without LF, so that numbers agree with those of grep and of editors.
+        const endsWithCr = !bytes.includes(LF) && bytes.subarray(0, CHUNK_BYTES - 4).includes(CR);
+        splitter = new Splitter(endsWithCr ? CR : LF, window, visit);
+      }
+      if (!splitter.push(bytes)) return ok(splitter.count);
+    }
+  } catch (error) {
+    signal.throwIfAborted();
+    return unreadable(path, error);
+  }
+  splitter?.finish();
+  return ok(splitter?.count ?? 0);
+}
+
+const notText = (path: string, head: Buffer): string =>
+  sniffImageType(head)
+    ? `${path} is an image, not text. Use view_image.`
+    : `${path} is a binary file, not text. Inspect it with a program that knows its format.`;
+
+/** UTF-16 becomes UTF-8. Without a byte order mark it shows as a zero in most of the high bytes, and few others. */
+function transcoderFor(head: Buffer): (bytes: Buffer) => Buffer {
+  const sample = head.subarray(0, 1024);
+  const zerosAt = (side: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === side).length;
+  const is = (mark: string, high: number): boolean =>
+    sample.toString("latin1", 0, 2) === mark ||
+    (sample.length % 2 === 0 && zerosAt(high) > sample.length / 4 && zerosAt(1 - high) < sample.length / 32);
+  const encoding = is("\xff\xfe", 1) ? "utf-16le" : is("\xfe\xff", 0) ? "utf-16be" : undefined;
+  if (!encoding) return (bytes) => bytes;
+  const decoder = new TextDecoder(encoding);
+  return (bytes) => Buffer.from(decoder.decode(bytes, { stream: true }));
+}
+
+class Splitter {
+  count = 0;
+  readonly #ending: number;
+  readonly #window: Window;
+  readonly #visit: Visit;
+  #parts: Buffer[] = [];
+  #length = 0;
+  #lastByte: number | undefined;
+
+  constructor(ending: number, window: Window, visit: Visit) {
+    this.#ending = ending;
+    this.#window = window;
+    this.#visit = visit;
+  }
+
+  /** False once the visitor has had enough. */
+  push(bytes: Buffer): boolean {
+    let start = 0;
+    for (let end = bytes.indexOf(this.#ending); end >= 0; end = bytes.indexOf(this.#ending, start)) {
+      this.#take(bytes, start, end);
+      if (!this.#endLine()) return false;
+      start = end + 1;
+    }
+    this.#take(bytes, start, bytes.length);
+    return true;
+  }
+
+  finish(): void {
+    if (this.#length > 0) this.#endLine();
+  }
+
+  #skip(): number {
+    return this.count + 1 === this.#window.firstLine ? this.#window.skipBytes : 0;
+  }
+
+  #take(bytes: Buffer, start: number, end: number): void {
+    if (end === start) return;
+    if (this.count + 1 >= this.#window.firstLine) {
+      const windowStart = start + this.#skip() - this.#length;
+      // One byte more than is shown tells whether the cut falls inside a character.
+      const [from, to] = [Math.max(start, windowStart), Math.min(end, windowStart + this.#window.lineBytes + 1)];
+      if (from < to) this.#parts.push(bytes.subarray(from, to));
+      this.#lastByte = bytes[end - 1];
+    }
+    this.#length += end - start;
+  }
+
+  #endLine(): boolean {
+    const skip = this.#skip();
+    const length = this.#length - (this.#lastByte === CR ? 1 : 0);
+    this.#length = 0;
+    this.#lastByte = undefined;
+    if (++this.count < this.#window.firstLine) return true;
+    const bytes = Buffer.concat(this.#parts).subarray(0, Math.max(0, length - skip));
+    this.#parts = [];
+    const { lineBytes } = this.#window;
+    const kept = bytes.length > lineBytes ? bytes.subarray(0, boundaryBefore(bytes, lineBytes)) : bytes;
+    return this.#visit({ number: this.count, text: decode(kept, skip > 0), end: skip + kept.length, length });
+  }
+}
+
+/** UTF-8 if it is valid, and otherwise Windows-1252, which holds Latin-1. */
+function decode(bytes: Buffer, startsInside: boolean): string {
+  const whole = startsInside ? bytes.subarray(boundaryAfter(bytes, 0)) : bytes;
+  // Without `stream`, some releases of Node read this label as Latin-1 and lose the quotes and the euro sign.
+  return isUtf8(whole) ? whole.toString() : new TextDecoder("windows-1252").decode(bytes, { stream: true });
+}
