@@ -1,0 +1,127 @@
+import { resolve } from "node:path";
+import { ConfigError, messageOf } from "../core/errors.ts";
+import type { McpServer } from "../handlers/mcp-server.ts";
+import { loadConfig } from "./config.ts";
+import { readEntry } from "./entry.ts";
+import { ServerFault } from "./faults.ts";
+import { Link } from "./link.ts";
+
+export interface ConnectMcpOptions {
+  /** Where relative paths start and servers run, and the value of `${workspaceFolder}`. Default: the process's. */
+  readonly cwd?: string | undefined;
+  /** The values for `${VAR}`. Default: `process.env`. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** For entries with no `startup_timeout_sec`. Default: 30 seconds. */
+  readonly startupTimeoutMs?: number | undefined;
+  /** For entries with no `tool_timeout_sec`. Default: the router's limit. */
+  readonly toolTimeoutMs?: number | undefined;
+  /** Aborts the start: every server is ended, and `connectMcp` rejects. It has no effect afterwards. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** A server that did not start. The secrets of its entry are masked. */
+export interface McpFailure {
+  readonly server: string;
+  /** Ready to print: it names the server and the cause, and ends with `stderr`. */
+  readonly message: string;
+  /** The last 2,000 characters of its stderr and of any stray text on its stdout. */
+  readonly stderr: string;
+}
+
+export interface McpConnection {
+  /** The servers that started, in the config's order. Each read gives the current snapshot. */
+  readonly servers: readonly McpServer[];
+  readonly failures: readonly McpFailure[];
+  /** Calls `listener` whenever a server's tools have changed. Gives the function that unsubscribes it. */
+  readonly onChange: (listener: (servers: readonly McpServer[]) => unknown) => () => void;
+  /** Fails the calls in flight, and resolves once every server process and session has ended. */
+  readonly close: () => Promise<void>;
+}
+
+const DEFAULT_STARTUP_MS = 30_000;
+
+/**
+ * Starts every server of a config, in parallel. One that fails is listed in `failures`, and the rest go on.
+ *
+ * @param source A JSON file in the `mcpServers` or `servers` form, or such an object.
+ * @throws ConfigError if the file cannot be read or parsed.
+ * @example
+ * const mcp = await connectMcp(".mcp.json");
+ * const registry = buildSpecs(config, { mcp: mcp.servers }).build();
+ */
+export async function connectMcp(
+  source: string | URL | object,
+  options: ConnectMcpOptions = {},
+): Promise<McpConnection> {
+  const { env = process.env, startupTimeoutMs = DEFAULT_STARTUP_MS, toolTimeoutMs, signal } = options;
+  if (!(startupTimeoutMs > 0 && (toolTimeoutMs ?? 1) > 0)) {
+    throw new ConfigError("startupTimeoutMs and toolTimeoutMs must be above zero.");
+  }
+  const cwd = resolve(options.cwd ?? ".");
+  const config = await loadConfig(source, cwd);
+  const workspaceFolder = config.workspaceFolder ?? cwd;
+  const defaults = { cwd, workspaceFolder, env, startupTimeoutMs, toolTimeoutMs };
+  const entries = await Promise.all(
+    [...config.entries].map(async ([name, raw]) => ({ name, entry: await readEntry(name, raw, defaults) })),
+  );
+  signal?.throwIfAborted();
+
+  const links: Link[] = [];
+  const listeners = new Set<(servers: readonly McpServer[]) => unknown>();
+  let servers: readonly McpServer[] = [];
+  const publish = (): void => {
+    servers = Object.freeze(links.flatMap((link) => link.server ?? []));
+    for (const listener of [...listeners]) void tell(listener, servers);
+  };
+  const close = async (): Promise<void> => {
+    listeners.clear();
+    await Promise.all(links.map((link) => link.close()));
+  };
+
+  signal?.addEventListener("abort", close);
+  const outcomes = await Promise.all(
+    entries.map(async ({ name, entry }) => {
+      if (!entry.ok) return [failureOf(name, entry.error)];
+      if (!entry.value) return [];
+      const link = new Link(entry.value, publish);
+      links.push(link);
+      return link.open().then(
+        () => [],
+        (error: unknown) => [failureOf(name, error)],
+      );
+    }),
+  );
+  signal?.removeEventListener("abort", close);
+  if (signal?.aborted) {
+    await close();
+    throw signal.reason;
+  }
+
+  publish();
+  return {
+    get servers() {
+      return servers;
+    },
+    failures: Object.freeze(outcomes.flat()),
+    onChange(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    close,
+  };
+}
+
+const failureOf = (server: string, error: unknown): McpFailure => ({
+  server,
+  message: `MCP server ${JSON.stringify(server)} did not start. ${messageOf(error)}`,
+  stderr: error instanceof ServerFault ? error.stderr : "",
+});
+
+/** A listener's mistake must neither stop the others nor pass unseen. */
+async function tell<T>(listener: (value: T) => unknown, value: T): Promise<void> {
+  try {
+    await listener(value);
+  } catch (error) {
+    process.emitWarning(`An MCP onChange listener threw: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,73 @@
+import { distance } from "fastest-levenshtein";
+import { ConfigError } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+
+const fold = (key: string): string => key.toLowerCase().replace(/[-_]/g, "");
+
+const isScalar = (value: unknown): boolean => ["string", "number", "boolean"].includes(typeof value);
+
+/**
+ * Typed reads of one config entry. `enabled_tools` and `enabledTools` are one key, and null is absence.
+ * Each read takes the key's names on different hosts, and throws a `ConfigError` that never quotes the value.
+ */
+export class EntryFields {
+  readonly #fields: ReadonlyMap<string, { readonly key: string; readonly value: unknown }>;
+
+  constructor(entry: unknown) {
+    if (!isObject(entry)) throw new ConfigError('Its entry must be an object with "command" or "url".');
+    const present = Object.entries(entry).filter(([, value]) => value !== null && value !== undefined);
+    this.#fields = new Map(present.map(([key, value]) => [fold(key), { key, value }]));
+  }
+
+  /** Unknown keys belong to other hosts and are passed over, but a misspelt restriction must not be. */
+  refuseMisspellings(...keys: readonly string[]): void {
+    for (const [folded, { key }] of this.#fields) {
+      const meant = keys.find((known) => distance(fold(known), folded) <= 2);
+      if (meant && !keys.some((known) => fold(known) === folded)) {
+        throw new ConfigError(`Unknown key ${JSON.stringify(key)}. Did you mean "${meant}"?`);
+      }
+    }
+  }
+
+  raw(key: string): unknown {
+    return this.#fields.get(fold(key))?.value;
+  }
+
+  text(...keys: readonly string[]): string | undefined {
+    return this.#read(keys, "a string", (value) => (typeof value === "string" ? value : undefined));
+  }
+
+  flag(...keys: readonly string[]): boolean | undefined {
+    return this.#read(keys, "true or false", (value) =>
+      isScalar(value) && /^(true|false)$/i.test(String(value)) ? /true/i.test(String(value)) : undefined,
+    );
+  }
+
+  positive(...keys: readonly string[]): number | undefined {
+    return this.#read(keys, "a number above zero", (value) =>
+      (typeof value === "number" || typeof value === "string") && Number(value) > 0 ? Number(value) : undefined,
+    );
+  }
+
+  list(...keys: readonly string[]): readonly string[] | undefined {
+    return this.#read(keys, "a list of strings", (value) =>
+      Array.isArray(value) && value.every(isScalar) ? value.map(String) : undefined,
+    );
+  }
+
+  pairs(...keys: readonly string[]): readonly (readonly [string, string])[] {
+    const pairs = this.#read(keys, "an object of strings", (value) => {
+      const given = isObject(value) ? Object.entries(value).filter(([, item]) => item != null) : undefined;
+      return given?.every(([, item]) => isScalar(item)) ? given : undefined;
+    });
+    return (pairs ?? []).map(([name, value]) => [name, String(value)]);
+  }
+
+  #read<T>(keys: readonly string[], expected: string, convert: (value: unknown) => T | undefined): T | undefined {
+    const field = keys.map((key) => this.#fields.get(fold(key))).find((found) => found !== undefined);
+    if (!field) return undefined;
+    const value = convert(field.value);
+    if (value === undefined) throw new ConfigError(`${JSON.stringify(field.key)} must be ${expected}.`);
+    return value;
+  }
+}

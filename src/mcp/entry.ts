@@ -1,0 +1,160 @@
+import { resolve } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
+import { parseEnv } from "node:util";
+import { ConfigError } from "../core/errors.ts";
+import { getOwn } from "../core/json.ts";
+import { fail, ok, type Result } from "../core/result.ts";
+import { readUserText } from "../files/user-text.ts";
+import { expandHome } from "./config.ts";
+import { EntryFields } from "./entry-fields.ts";
+import { type Environment, Variables } from "./variables.ts";
+
+export interface StdioEndpoint {
+  readonly kind: "stdio";
+  readonly command: string;
+  readonly args: readonly string[];
+  readonly env: Environment;
+  readonly cwd: string;
+}
+
+export interface HttpEndpoint {
+  readonly kind: "http";
+  readonly url: URL;
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+/** One server's entry, checked and with its variables expanded. It is the same for every host's form. */
+export interface ServerEntry {
+  readonly name: string;
+  readonly endpoint: StdioEndpoint | HttpEndpoint;
+  readonly enabledTools: readonly string[] | undefined;
+  readonly disabledTools: readonly string[];
+  readonly needsApproval: boolean | readonly string[] | undefined;
+  readonly startupTimeoutMs: number;
+  readonly toolTimeoutMs: number | undefined;
+  /** Takes the entry's secrets out of a message. */
+  readonly redact: (text: string) => string;
+}
+
+export interface EntryDefaults {
+  readonly cwd: string;
+  readonly workspaceFolder: string;
+  readonly env: Environment;
+  readonly startupTimeoutMs: number;
+  readonly toolTimeoutMs: number | undefined;
+}
+
+const TRANSPORTS: Readonly<Record<string, "stdio" | "http">> = {
+  stdio: "stdio",
+  local: "stdio",
+  http: "http",
+  streamablehttp: "http",
+  remote: "http",
+};
+
+const SECRET_NAME = /key|token|secret|pass|auth|credential|cookie/i;
+
+/** Gives `undefined` for an entry that is turned off, whatever else is wrong with it. */
+export async function readEntry(
+  name: string,
+  raw: unknown,
+  defaults: EntryDefaults,
+): Promise<Result<ServerEntry | undefined>> {
+  const variables = new Variables(defaults.env, defaults.workspaceFolder);
+  try {
+    const fields = new EntryFields(raw);
+    if (fields.flag("disabled") === true || fields.flag("enabled") === false) return ok(undefined);
+    fields.refuseMisspellings("enabled_tools", "disabled_tools", "includeTools", "excludeTools", "needs_approval");
+    const milliseconds = (stem: string): number | undefined => {
+      const seconds = fields.positive(`${stem}_sec`);
+      return seconds === undefined ? fields.positive(`${stem}_ms`) : seconds * 1000;
+    };
+    return ok({
+      name,
+      endpoint: isStdio(fields) ? await readStdio(fields, variables, defaults.cwd) : readHttp(fields, variables),
+      enabledTools: fields.list("enabled_tools", "includeTools"),
+      disabledTools: [...(fields.list("disabled_tools") ?? []), ...(fields.list("excludeTools") ?? [])],
+      needsApproval: Array.isArray(fields.raw("needs_approval"))
+        ? fields.list("needs_approval")
+        : fields.flag("needs_approval"),
+      startupTimeoutMs: milliseconds("startup_timeout") ?? defaults.startupTimeoutMs,
+      toolTimeoutMs: milliseconds("tool_timeout") ?? defaults.toolTimeoutMs,
+      redact: (text) => variables.redact(text),
+    });
+  } catch (error) {
+    if (error instanceof ConfigError) return fail("failed", variables.redact(error.message));
+    throw error;
+  }
+}
+
+const urlOf = (fields: EntryFields): string | undefined => fields.text("httpUrl", "url", "serverUrl");
+
+function isStdio(fields: EntryFields): boolean {
+  const type = fields.text("type", "transport");
+  if (type !== undefined) {
+    const kind = getOwn(TRANSPORTS, type.toLowerCase().replace(/[-_]/g, ""));
+    if (kind) return kind === "stdio";
+    throw new ConfigError(
+      `The type ${JSON.stringify(type)} is not supported. Use "stdio" or "http" (Streamable HTTP).`,
+    );
+  }
+  const hasCommand = Boolean(fields.raw("command"));
+  if (hasCommand === Boolean(urlOf(fields))) throw new ConfigError('Its entry needs one of "command" and "url".');
+  return hasCommand;
+}
+
+async function readStdio(fields: EntryFields, variables: Variables, base: string): Promise<StdioEndpoint> {
+  const words = Array.isArray(fields.raw("command")) ? fields.list("command") : [fields.text("command") ?? ""];
+  const [command, ...args] = [...(words ?? []), ...(fields.list("args") ?? [])].map((word) => variables.expand(word));
+  if (!command?.trim()) throw new ConfigError('Its entry needs a "command".');
+  const pathOf = (text: string): string => resolve(base, expandHome(variables.expand(text)));
+  const envFile = fields.text("envFile");
+  const env = [
+    ...(fields.list("env_vars") ?? []).map((name) => [name, variables.find(name)] as const),
+    ...(envFile ? await readEnvFile(pathOf(envFile)) : []),
+    ...fields.pairs("env", "environment").map(([name, value]) => [name, variables.expand(value)] as const),
+  ].filter(([, value]) => value !== undefined);
+  for (const [name, value = ""] of env) if (SECRET_NAME.test(name)) variables.hide(value);
+  const cwd = pathOf(fields.text("cwd") ?? ".");
+  return { kind: "stdio", command: expandHome(command), args, env: Object.fromEntries(env), cwd };
+}
+
+async function readEnvFile(path: string): Promise<readonly (readonly [string, string | undefined])[]> {
+  const text = await readUserText(path);
+  if (!text.ok) throw new ConfigError(text.error.message);
+  return Object.entries(parseEnv(text.value) as Environment);
+}
+
+function readHttp(fields: EntryFields, variables: Variables): HttpEndpoint {
+  const address = variables.expand(urlOf(fields) ?? "");
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw new ConfigError('Its "url" must be a whole address that starts with http:// or https://.');
+  }
+  for (const [name, value] of url.searchParams) if (SECRET_NAME.test(name)) variables.hide(value);
+
+  const headers = new Headers();
+  const set = (name: string, value: string | undefined): void => {
+    if (value === undefined) return;
+    if (SECRET_NAME.test(name)) variables.hide(value.replace(/^(Bearer|Basic|Token) /i, ""));
+    try {
+      headers.set(name, value);
+    } catch {
+      throw new ConfigError(`The header ${JSON.stringify(name)} has a character that HTTP does not allow.`);
+    }
+  };
+  if (url.username || url.password) {
+    // `fetch` refuses an address with credentials, and quotes it in the error.
+    set("Authorization", `Basic ${Buffer.from(percentDecode(`${url.username}:${url.password}`)).toString("base64")}`);
+    url.username = "";
+    url.password = "";
+  }
+  for (const [name, value] of fields.pairs("headers", "http_headers")) set(name, variables.expand(value));
+  for (const [name, variable] of fields.pairs("env_http_headers")) set(name, variables.find(variable));
+  const bearer = fields.text("bearer_token_env_var");
+  if (bearer !== undefined && !/^[A-Za-z_]\w*$/.test(bearer)) {
+    throw new ConfigError('"bearer_token_env_var" must be the name of an environment variable.');
+  }
+  if (bearer !== undefined) set("Authorization", `Bearer ${variables.require(bearer)}`);
+  return { kind: "http", url, headers: Object.fromEntries(headers) };
+}

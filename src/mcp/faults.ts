@@ -1,0 +1,43 @@
+import { stripVTControlCharacters } from "node:util";
+import { ProtocolError, SdkHttpError } from "@modelcontextprotocol/client";
+import { codeOf, messageOf } from "../core/errors.ts";
+import type { Channel } from "./channel.ts";
+import type { ServerEntry } from "./entry.ts";
+
+const SHOWN_CHARS = 2000;
+
+/** A server's failure, in words that are safe to show. The message ends with the server's log, if it has one. */
+export class ServerFault extends Error {
+  override readonly name = "ServerFault";
+  readonly stderr: string;
+
+  constructor({ redact }: ServerEntry, reason: string, channel?: Channel) {
+    // Secrets go before the cut, which could otherwise leave half of one.
+    const stderr = redact(stripVTControlCharacters(channel?.log ?? ""))
+      .trim()
+      .slice(-SHOWN_CHARS);
+    super(redact(reason) + (stderr && `\nThe end of its stderr:\n${stderr}`));
+    this.stderr = stderr;
+  }
+}
+
+/** What the SDK threw, as a sentence. Of an address it shows only the origin, as the rest may be secret. */
+export function reasonOf(error: unknown, { endpoint, redact }: ServerEntry): string {
+  if (error instanceof ProtocolError) {
+    const data = error.data === undefined ? "" : ` ${JSON.stringify(error.data)}`;
+    return `${error.message} (error ${error.code})${data}`;
+  }
+  if (endpoint.kind === "stdio") return messageOf(error);
+  const { origin } = endpoint.url;
+  if (error instanceof SdkHttpError) {
+    const advice = [401, 403].includes(error.status) ? ' Check its "headers" or "bearer_token_env_var".' : "";
+    const body = redact(String(error.data.text ?? ""))
+      .replace(/\s+/g, " ")
+      .trim()
+      .slice(0, 300);
+    return `${origin} answered HTTP ${error.status}.${advice}${body && ` It said: ${body}`}`;
+  }
+  let cause = error;
+  while (cause instanceof Error && cause.cause instanceof Error) cause = cause.cause;
+  return `The request to ${origin} failed: ${(cause === error ? undefined : codeOf(cause)) ?? messageOf(cause)}.`;
+}

@@ -1,0 +1,162 @@
+import { setMaxListeners } from "node:events";
+import { METHOD_NOT_FOUND, ProtocolError } from "@modelcontextprotocol/client";
+import { jsonEqual } from "../core/json.ts";
+import type { McpResources, McpServer } from "../handlers/mcp-server.ts";
+import type { McpTool } from "../spec/mcp-tool.ts";
+import type { ToolContext } from "../tool.ts";
+import { type Limit, unlessAborted, withDeadline } from "./deadline.ts";
+import type { ServerEntry } from "./entry.ts";
+import { ServerFault } from "./faults.ts";
+import type { RawClient, RawResult } from "./raw-client.ts";
+import { Session, until } from "./session.ts";
+
+/** A burst of change notices costs one listing. */
+const REFRESH_DELAY_MS = 50;
+
+/** One configured server, across the sessions that it takes to keep it reachable. */
+export class Link {
+  readonly #entry: ServerEntry;
+  readonly #onChange: () => void;
+  readonly #life = new AbortController();
+  readonly #sessions = new Set<Session>();
+  #session: Session | undefined;
+  #opening: Promise<Session> | undefined;
+  #server: McpServer | undefined;
+  #refresh: "idle" | "waiting" | "running" | "again" = "idle";
+
+  constructor(entry: ServerEntry, onChange: () => void) {
+    this.#entry = entry;
+    this.#onChange = onChange;
+    setMaxListeners(0, this.#life.signal);
+  }
+
+  /** The current snapshot, from the first successful `open` on. An old snapshot's calls still work. */
+  get server(): McpServer | undefined {
+    return this.#server;
+  }
+
+  /** Starts a session, or joins the start that is under way. @throws ServerFault */
+  open(): Promise<Session> {
+    this.#opening ??= this.#open().finally(() => {
+      this.#opening = undefined;
+    });
+    return this.#opening;
+  }
+
+  async #open(): Promise<Session> {
+    this.#life.signal.throwIfAborted();
+    const session = new Session(this.#entry, () => this.#toolsChanged());
+    for (const old of this.#sessions) if (old.isClosed) this.#sessions.delete(old);
+    this.#sessions.add(session);
+    const tools = await withDeadline(this.#startLimit(), [this.#life.signal], (signal) => session.open(signal));
+    this.#session?.retire();
+    this.#session = session;
+    this.#publish(tools, session);
+    return session;
+  }
+
+  #startLimit(): Limit {
+    return { ms: this.#entry.startupTimeoutMs, setting: "startup_timeout_sec" };
+  }
+
+  #publish(listed: readonly McpTool[], session: Session): void {
+    const { name, enabledTools, disabledTools, needsApproval, toolTimeoutMs } = this.#entry;
+    const tools = listed.filter(
+      (tool) => (enabledTools?.includes(tool.name) ?? true) && !disabledTools.includes(tool.name),
+    );
+    const before = this.#server;
+    if (before && jsonEqual(before.tools, tools) && Boolean(before.resources) === session.offersResources) return;
+    this.#server = Object.freeze({
+      name,
+      tools: Object.freeze(tools),
+      call: (tool, args, ctx) => this.#call(tool, args, ctx),
+      resources: session.offersResources ? this.#resources() : undefined,
+      needsApproval,
+      timeoutMs: toolTimeoutMs,
+    } satisfies McpServer);
+    if (before) this.#onChange();
+  }
+
+  #toolsChanged(): void {
+    if (this.#refresh === "running") this.#refresh = "again";
+    if (this.#refresh !== "idle") return;
+    this.#refresh = "waiting";
+    setTimeout(() => this.#refreshTools(), REFRESH_DELAY_MS).unref();
+  }
+
+  async #refreshTools(): Promise<void> {
+    this.#refresh = "running";
+    try {
+      const session = await (this.#opening ?? this.#session);
+      if (!session) return;
+      const tools = await withDeadline(this.#startLimit(), [this.#life.signal], (signal) => session.listTools(signal));
+      if (session === this.#session) this.#publish(tools, session);
+    } catch {
+      // The last good list stands. The next notice or the next session lists again.
+    } finally {
+      const again = this.#refresh !== "running";
+      this.#refresh = "idle";
+      if (again) this.#toolsChanged();
+    }
+  }
+
+  async #live(): Promise<Session> {
+    const session = this.#session;
+    if (session && (await session.isUsable()) && session === this.#session) return session;
+    return this.#session && this.#session !== session ? this.#session : this.open();
+  }
+
+  #request<T>(
+    ctx: ToolContext,
+    limit: Limit,
+    send: (client: RawClient, signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    return withDeadline(limit, [ctx.signal, this.#life.signal], async (signal) => {
+      const session = await unlessAborted(this.#live(), signal);
+      return session.use(signal, (client) => send(client, signal));
+    });
+  }
+
+  #callLimit(): Limit {
+    return { ms: this.#entry.toolTimeoutMs ?? Number.POSITIVE_INFINITY, setting: "tool_timeout_sec" };
+  }
+
+  async #call(name: string, args: RawResult, ctx: ToolContext): Promise<unknown> {
+    const tool = this.#server?.tools.find((offered) => offered.name === name);
+    if (!tool) throw new ServerFault(this.#entry, `It does not offer the tool ${JSON.stringify(name)} now.`);
+    return this.#request(ctx, this.#callLimit(), (client, signal) =>
+      client.call(name, tool.inputSchema, args, {
+        ...until(signal),
+        onprogress: ({ progress, total, message }) =>
+          ctx.progress({ progress, ...(total !== undefined && { total }), ...(message !== undefined && { message }) }),
+      }),
+    );
+  }
+
+  /** The handlers read these results with care, so they are passed on unchecked. */
+  #resources(): McpResources {
+    // A listing of every server waits for the slowest, so it gets the shorter limit.
+    const list =
+      (method: "resources/list" | "resources/templates/list") => (cursor: string | undefined, ctx: ToolContext) =>
+        this.#request(ctx, this.#startLimit(), (client, signal) =>
+          client.ask(method, cursor === undefined ? {} : { cursor }, until(signal)).catch(emptyIfUnknown),
+        );
+    const read = (uri: string, ctx: ToolContext): Promise<RawResult> =>
+      this.#request(ctx, this.#callLimit(), (client, signal) => client.ask("resources/read", { uri }, until(signal)));
+    const requests = { list: list("resources/list"), listTemplates: list("resources/templates/list"), read };
+    return requests as unknown as McpResources;
+  }
+
+  async close(): Promise<void> {
+    this.#life.abort(new Error("The connection was closed."));
+    await this.#opening?.catch(() => {});
+    await Promise.all([...this.#sessions].map((session) => session.close()));
+  }
+}
+
+/** Many servers that offer resources implement only one of the two lists. */
+function emptyIfUnknown(error: unknown): RawResult {
+  if (error instanceof ProtocolError && error.code === METHOD_NOT_FOUND)
+    return { resources: [], resourceTemplates: [] };
+  throw error;
+}

@@ -1,0 +1,161 @@
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import type { Socket } from "node:net";
+import { type JSONRPCMessage, parseJSONRPCMessage, serializeMessage } from "@modelcontextprotocol/client";
+import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
+import crossSpawn from "cross-spawn";
+import { codeOf, messageOf } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import { type Channel, errorAnswer } from "./channel.ts";
+import { atMost } from "./deadline.ts";
+import type { StdioEndpoint } from "./entry.ts";
+
+const MAX_MESSAGE_MEBIBYTES = 64;
+const LOG_CHARS = 16_384;
+const GRACE_MS = 1000;
+
+/** Its standard input closes when this process ends in any way, SIGKILL included. */
+const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"';
+
+/**
+ * A server as a child process. Unlike the SDK's transport, it ends the whole process group (the real server is
+ * often a grandchild, under `npx` or `uvx`), does so even if the harness is killed, and knows why a server stopped.
+ */
+export class StdioChannel implements Channel {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  ending: string | undefined;
+  log = "";
+
+  readonly #endpoint: StdioEndpoint;
+  #process: { child: ChildProcessWithoutNullStreams; drained: Promise<void>; watchdog?: ChildProcess } | undefined;
+  #closing: Promise<void> | undefined;
+  #partial = "";
+
+  constructor(endpoint: StdioEndpoint) {
+    this.#endpoint = endpoint;
+  }
+
+  async start(): Promise<void> {
+    if (this.#closing) throw new Error("The connection is closed.");
+    const { command, args, env, cwd } = this.#endpoint;
+    const grouped = process.platform !== "win32";
+    try {
+      const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: grouped, windowsHide: true };
+      const child = crossSpawn(command, [...args], options) as ChildProcessWithoutNullStreams;
+      if (child.pid !== undefined) this.#adopt(child, grouped ? watch(child.pid) : undefined);
+      await once(child, "spawn");
+    } catch (error) {
+      this.ending = spawnFault(error, this.#endpoint);
+      throw error;
+    }
+  }
+
+  #adopt(child: ChildProcessWithoutNullStreams, watchdog: ChildProcess | undefined): void {
+    this.#process = { child, watchdog, drained: new Promise((resolve) => child.once("close", () => resolve())) };
+    child.on("error", (error) => this.#end(spawnFault(error, this.#endpoint)));
+    child.on("exit", (code, signal) =>
+      this.#end(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
+    );
+    child.stdin.on("error", () => this.close());
+    child.stdout.setEncoding("utf8").on("data", (chunk: string) => this.#receive(chunk));
+    child.stdout.on("end", () => this.close());
+    child.stderr.setEncoding("utf8").on("data", (chunk: string) => this.#note(chunk));
+    // An idle server does not keep the harness alive. A request in flight does, through its timer.
+    for (const handle of [child, child.stdin, child.stdout, child.stderr]) (handle as Socket).unref();
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    // A write to a dead process is reported by `onclose`, once its exit status and last words are in.
+    this.#process?.child.stdin.write(serializeMessage(message));
+  }
+
+  #receive(chunk: string): void {
+    const lines = chunk.split("\n");
+    lines[0] = this.#partial + lines[0];
+    this.#partial = lines.pop() ?? "";
+    const noise = lines.filter((line) => !this.#deliver(line));
+    if (noise.length > 0) this.#note(`${noise.join("\n")}\n`);
+    if (this.#partial.length > MAX_MESSAGE_MEBIBYTES * 2 ** 20) {
+      this.#partial = "";
+      this.#process?.child.stdout.destroy();
+      this.#end(`It sent a message larger than the limit of ${MAX_MESSAGE_MEBIBYTES} MiB.`);
+    }
+  }
+
+  /** False for a line that is no message. A banner with no newline may stand before one. */
+  #deliver(line: string): boolean {
+    if (!line.includes('"jsonrpc"')) return false;
+    let value: unknown;
+    let message: JSONRPCMessage;
+    try {
+      value = JSON.parse(line.slice(line.indexOf("{")));
+      message = parseJSONRPCMessage(value);
+    } catch {
+      if (!isObject(value) || typeof value.id !== "number" || "method" in value) return false;
+      message = errorAnswer(value.id, `Its answer is not valid JSON-RPC: ${line.slice(0, 500)}`);
+    }
+    this.onmessage?.(message);
+    return true;
+  }
+
+  #note(text: string): void {
+    this.log = (this.log + text).slice(-LOG_CHARS);
+  }
+
+  #end(why: string): void {
+    this.ending ??= why;
+    void this.close();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#stop().then(() => this.onclose?.());
+    return this.#closing;
+  }
+
+  /** Closes standard input, then sends SIGTERM, then SIGKILL, with a moment's grace after each. */
+  async #stop(): Promise<void> {
+    if (!this.#process) return;
+    const { child, drained, watchdog } = this.#process;
+    child.stdin.end();
+    if (child.exitCode === null && child.signalCode === null) await atMost(GRACE_MS, once(child, "exit"));
+    this.ending ??= "It closed its connection.";
+    for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+      signalTree(child, signal);
+      await atMost(GRACE_MS, drained);
+    }
+    this.#note(this.#partial);
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
+    if (watchdog?.kill("SIGKILL")) await atMost(GRACE_MS, once(watchdog, "exit"));
+  }
+}
+
+function watch(group: number): ChildProcess {
+  const args = ["-c", WATCHDOG, "toolrack-watchdog", String(group)];
+  const watchdog = spawn("/bin/sh", args, { detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  // With no shell to be had, the server still sees its own standard input close.
+  watchdog.on("error", () => {}).unref();
+  (watchdog.stdin as Socket | null)?.unref();
+  return watchdog;
+}
+
+function signalTree({ pid, exitCode }: ChildProcess, signal: NodeJS.Signals): void {
+  if (pid === undefined) return;
+  try {
+    if (process.platform !== "win32") process.kill(-pid, signal);
+    else if (exitCode === null) crossSpawn.sync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+  } catch {
+    // The group is already empty.
+  }
+}
+
+function spawnFault(error: unknown, { command, cwd }: StdioEndpoint): string {
+  if (!existsSync(cwd)) return `Its working folder ${cwd} does not exist.`;
+  if (codeOf(error) !== "ENOENT")
+    return `The command "${command}" cannot be run: ${codeOf(error) ?? messageOf(error)}.`;
+  const [program, ...rest] = command.trim().split(/\s+/);
+  return rest.length > 0
+    ? `The command that starts with "${program}" was not found. Put only the program in "command", and the rest in "args".`
+    : `The command "${command}" was not found. Install it, or give its full path.`;
+}
