@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import type { Socket } from "node:net";
+import { spawnDetached } from "./descriptors.ts";
+import { SH, SYSTEM_PATH } from "./programs.ts";
+
+/**
+ * Reads the command's process ID. Each later line asks it to leave if the tree has ended. The end of its input,
+ * which is also what the harness's death looks like, has it kill the tree.
+ *
+ * The tree is the command's session, whatever carries its mark in the environment, and their descendants.
+ * Members are stopped as they are found, so that none can fork or be orphaned out of sight. Without /proc it is
+ * the process group. The leader's number is forgotten once its session is empty, as the system may then reuse it.
+ */
+const SCRIPT = `
+mark=$1 IFS='|
+'
+add() {
+  for file in $(grep -lsE "$2" /proc/[0-9]*/$1); do
+    pid=\${file#/proc/}; pid=\${pid%/*}
+    case "|$tree|" in *"|$pid|"*) ;; *) tree=\${tree:+$tree|}$pid ;; esac
+  done
+}
+signal() { kill -s $1 -- \${leader:+-$leader} $tree; }
+find_roots() {
+  tree=
+  [ -e /proc/self/stat ] || { signal 0 || leader=; return; }
+  [ -z "$leader" ] || add stat "[)] [^Z] [0-9]+ [0-9]+ $leader [^)]*$"
+  [ -n "$tree" ] || leader=
+  add environ "$mark"
+}
+read -r leader
+while read -r _; do find_roots; [ -n "$leader$tree" ] || exit; done
+find_roots
+rounds=0 known=
+while [ "$tree" != "$known" ] && [ $((rounds += 1)) -le 100 ]; do
+  known=$tree
+  signal STOP
+  add stat "[)] [^Z] ($tree) [^)]*$"
+  add environ "$mark"
+done
+signal KILL
+while [ -n "$tree" ] && [ $((rounds += 1)) -le 200 ] && grep -qsE "^($tree) .*[)] [^Z] [^)]*$" /proc/[0-9]*/stat; do
+  sleep 0.01
+done
+`;
+
+const FIRST_CHECK_MS = 20;
+const SLOWEST_CHECK_MS = 2000;
+
+/** A small process beside each command that ends the command's tree, even if the harness is killed outright. */
+export interface Reaper {
+  /** The name of a variable that the command must be given. Its descendants are known by it. */
+  readonly mark: string;
+  /** Settles when the tree has ended, by itself or not. */
+  readonly done: Promise<void>;
+  watch(leader: number): void;
+  /** Says that the command has exited. What it left in the background goes on, and is still watched. */
+  release(): void;
+  kill(): void;
+}
+
+/** Start it before the command, so that there is no moment at which the command is unwatched. */
+export function startReaper(): Reaper {
+  const mark = `TOOLRACK_TREE_${randomBytes(8).toString("hex")}`;
+  const child = spawnDetached([SH, "-c", SCRIPT, "toolrack-reaper", mark], ["pipe", "ignore", "ignore"], "/", {
+    PATH: SYSTEM_PATH,
+    LC_ALL: "C",
+  });
+  const input = child.stdin as Socket | null | undefined;
+  // A write fails only once the reaper has left, which `done` reports.
+  input?.on("error", () => {}).unref();
+  child.unref();
+  let timer: NodeJS.Timeout | undefined;
+  const done = new Promise<void>((resolve) => child.on("error", () => resolve()).on("exit", () => resolve()));
+  void done.then(() => clearTimeout(timer));
+  const check = (delay: number): void => {
+    if (!input?.writable) return;
+    if (input.writableLength === 0) input.write("\n");
+    timer = setTimeout(check, delay, Math.min(4 * delay, SLOWEST_CHECK_MS)).unref();
+  };
+  return {
+    mark,
+    done,
+    watch: (leader) => void input?.write(`${leader}\n`),
+    release: () => check(FIRST_CHECK_MS),
+    kill: () => void input?.end(),
+  };
+}

@@ -1,0 +1,61 @@
+import { randomInt } from "node:crypto";
+import { fail, ok, type Result } from "../core/result.ts";
+import type { Job } from "./job.ts";
+
+/** A command that outlasted its first wait, and that later calls can reach by its ID. */
+export interface Session {
+  readonly id: number;
+  readonly job: Job;
+  readonly command: string;
+  /** True if it runs outside a sandbox that the policy calls for. */
+  readonly escaped: boolean;
+}
+
+/** Three interrupts in one write end a session whatever it does with signals. */
+export const KILL_KEYS = "\u0003\u0003\u0003";
+
+const FIRST_ID = 10_000;
+
+/** A conversation's sessions. One that has exited stays until its last output is read. */
+export class Sessions {
+  readonly #byId = new Map<number, Session>();
+  readonly #limit: number;
+  // A resumed conversation still holds the IDs of another process, which must not name new sessions.
+  #nextId = randomInt(FIRST_ID, 9 * FIRST_ID);
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  #where(running: boolean): readonly Session[] {
+    return [...this.#byId.values()].filter(({ job }) => (job.exitCode === undefined) === running);
+  }
+
+  #listing(): string {
+    const lines = this.#where(true).map(({ id, command }) => `\n- ${id}: ${command.replace(/\s+/g, " ").slice(0, 80)}`);
+    return lines.length > 0 ? `Running sessions:${lines.join("")}` : "No session is running.";
+  }
+
+  checkRoom(): Result<void> {
+    if (this.#where(true).length < this.#limit) return ok(undefined);
+    const how = `End one with write_stdin: chars "\\u0003" interrupts it, and ${JSON.stringify(KILL_KEYS)} kills it.`;
+    return fail("limit", `Nothing was run: at most ${this.#limit} sessions may run at once. ${how} ${this.#listing()}`);
+  }
+
+  add(parts: Omit<Session, "id">): Session {
+    for (const { id } of this.#where(false).slice(0, -this.#limit)) this.#byId.delete(id);
+    const session = { ...parts, id: this.#nextId++ };
+    this.#byId.set(session.id, session);
+    return session;
+  }
+
+  get(id: number): Result<Session> {
+    const session = this.#byId.get(id);
+    if (session) return ok(session);
+    return fail("invalid-arguments", `There is no session ${id}. Start one with exec_command. ${this.#listing()}`);
+  }
+
+  delete(id: number): void {
+    this.#byId.delete(id);
+  }
+}

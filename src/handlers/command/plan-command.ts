@@ -1,0 +1,89 @@
+import { statSync } from "node:fs";
+import { messageOf } from "../../core/errors.ts";
+import { fail, ok, type Result } from "../../core/result.ts";
+import { dangerousPart } from "../../exec/policy/dangerous.ts";
+import { isKnownSafe } from "../../exec/policy/known-safe.ts";
+import { patchCallIn } from "../../exec/policy/patch-call.ts";
+import { findPrograms, isInstalled, SH } from "../../exec/programs.ts";
+import { showCommand } from "../../exec/quote.ts";
+import { findSandbox } from "../../exec/sandbox/find-sandbox.ts";
+import { resolveReal } from "../../files/path-policy.ts";
+import type { Action, Intent, Workspace } from "../host.ts";
+import { answer, type CommandRequest, type Follow, grantOf, type Plan, runCommand } from "./run-command.ts";
+
+const pathOf = ({ shell }: Workspace): string => shell.env?.PATH ?? process.env.PATH ?? "";
+
+/** The command line that hands `script` to a shell. Where there is no bash, the default is the system's sh. */
+export function scriptArgv(script: string, workspace: Workspace, login = true, shell?: string): readonly string[] {
+  const program = shell || (findPrograms("bash", pathOf(workspace)).length > 0 ? "bash" : SH);
+  return [program, login ? "-lc" : "-c", script];
+}
+
+function folderAt(from: string, path: string): Result<string> {
+  try {
+    const folder = resolveReal(from, path);
+    if (statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return ok(folder);
+    return fail("invalid-arguments", `Nothing was run: ${folder} is not a folder. Give one that exists.`);
+  } catch (error) {
+    return fail("invalid-arguments", `Nothing was run: the folder ${path} cannot be opened (${messageOf(error)}).`);
+  }
+}
+
+function checkWords({ argv, env = {} }: CommandRequest): Result<void> {
+  if (!argv[0]) return fail("invalid-arguments", "command: the first item must name a program.");
+  const badName = Object.keys(env).find((name) => !/^[A-Za-z_]\w*$/.test(name));
+  if (badName !== undefined)
+    return fail("invalid-arguments", `env: ${JSON.stringify(badName)} is not a variable's name.`);
+  return [...argv, ...Object.values(env)].some((word) => word.includes("\0"))
+    ? fail("invalid-arguments", "A command cannot hold a NUL character. Have printf write it: printf '\\0'.")
+    : ok(undefined);
+}
+
+/** Why `argv` should be asked about under `on-request`, where the model otherwise decides when to ask. */
+export function dangerOf(argv: readonly string[], { approval }: Workspace): string | undefined {
+  const part = approval === "on-request" ? dangerousPart(argv) : undefined;
+  return part && `This can destroy work: ${showCommand(part).slice(0, 200)}`;
+}
+
+/** Works out a command: a patch goes to the patch handler, and anything else gets its sandbox and its intent. */
+export async function planCommand(
+  request: CommandRequest,
+  workspace: Workspace,
+  follow: Follow,
+): Promise<Result<Action>> {
+  const { argv, env = {}, escalate, justification } = request;
+  const cwd = folderAt(workspace.cwd, request.workdir || ".");
+  if (!cwd.ok) return cwd;
+  const patch = patchCallIn(argv);
+  if (!patch.ok) return patch;
+  if (patch.value) {
+    const folder = folderAt(cwd.value, patch.value.folder ?? ".");
+    if (!folder.ok) return folder;
+    const { planApplyPatch } = await import("../apply-patch.ts");
+    return planApplyPatch({ input: patch.value.patch }, workspace, request.envelope, folder.value);
+  }
+  const words = checkWords(request);
+  if (!words.ok) return words;
+  if (request.room?.ok === false) return request.room;
+  if (process.platform === "win32") return fail("failed", "Commands need a POSIX system. Run the harness under WSL.");
+
+  const { mode, writableRoots } = workspace.sandbox;
+  const confine = mode !== "danger-full-access";
+  const found = confine && !escalate ? await findSandbox(writableRoots) : undefined;
+  const shown = showCommand(argv, env);
+  const command = cwd.value === workspace.cwd ? shown : `${showCommand(["cd", cwd.value])} && ${shown}`;
+  const plan: Plan = { request, cwd: cwd.value, command, sandbox: found?.ok ? found.value : undefined };
+  const reasons = [
+    confine && escalate && `The model asks to run this outside the sandbox: ${justification || "it gave no reason."}`,
+    found?.ok === false && `No sandbox can start, so this would run unconfined. ${found.error}`,
+    dangerOf(argv, workspace),
+  ].filter(Boolean);
+  const installed = (program: string): boolean => isInstalled(program, pathOf(workspace), writableRoots);
+  const intent: Intent = {
+    command,
+    grant: grantOf(plan),
+    reason: reasons.join("\n") || undefined,
+    safe: reasons.length === 0 && Object.keys(env).length === 0 && isKnownSafe(argv, installed),
+  };
+  return ok({ intent, run: async (ctx) => answer(await runCommand(plan, workspace, follow, ctx)) });
+}
