@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import { codeOf } from "../core/errors.ts";
 import type { SandboxPolicy } from "../core/policy.ts";
 
-const MAX_LINKS = 40;
+export const MAX_LINKS = 40;
 
 /**
  * The real path that the operating system would reach by opening `path` from `cwd`. It need not exist:

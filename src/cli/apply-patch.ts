@@ -1,0 +1,45 @@
+import { Command } from "commander";
+
+const EXAMPLE = `
+Example:
+toolrack apply-patch --dry-run <<'EOF'
+*** Begin Patch
+*** Update File: src/app.js
+@@ function greet() {
+-  return "hi";
++  return "hello";
+*** End Patch
+EOF`;
+
+interface Flags {
+  readonly cwd?: string;
+  readonly dryRun?: boolean;
+}
+
+export function applyPatchCommand(): Command {
+  return new Command("apply-patch")
+    .description("Apply a patch from standard input: all of it, or none")
+    .option("--cwd <dir>", "where the patch's relative paths start (default: the current folder)")
+    .option("--dry-run", "print the unified diff, and change nothing")
+    .addHelpText("after", EXAMPLE)
+    .action(run);
+}
+
+async function run({ cwd = ".", dryRun }: Flags, command: Command): Promise<void> {
+  if (process.stdin.isTTY)
+    command.error("Send the patch on standard input: toolrack apply-patch < FILE", { exitCode: 2 });
+  const [{ applyPatch }, { summaryOf, warningLines }, { readUserText }] = await Promise.all([
+    import("../patch/apply-patch.ts"),
+    import("../patch/summary.ts"),
+    import("../files/user-text.ts"),
+  ]);
+  const text = await readUserText("/dev/stdin");
+  const result = text.ok ? await applyPatch(text.value, { cwd, dryRun }) : text;
+  if (!result.ok) {
+    process.stderr.write(`The patch was not applied. ${result.error.message}\n`);
+    process.exitCode = 1;
+    return;
+  }
+  process.stdout.write(result.value.diff ?? summaryOf(result.value.changes));
+  process.stderr.write(warningLines(result.value.warnings));
+}

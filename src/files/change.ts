@@ -1,0 +1,30 @@
+import type { Entry, Owner } from "./entry.ts";
+
+/** What a path is to hold. `from` is the path where that file or link stands on disk, if it is not new. */
+export type Content =
+  | { readonly kind: "link"; readonly from: string; readonly target: string }
+  | (FileRights & { readonly kind: "file"; readonly from?: string | undefined; readonly bytes: Buffer })
+  | (FileRights & { readonly kind: "file"; readonly from: string; readonly bytes?: undefined });
+
+/** What is left out is as for any new file. */
+export interface FileRights {
+  readonly mode?: number | undefined;
+  readonly owner?: Owner | undefined;
+}
+
+/** One resolved path, with what it must still hold when the commit starts and what it holds afterwards. */
+export interface Change {
+  readonly path: string;
+  readonly before: Entry;
+  readonly after: Content | { readonly kind: "absent" };
+  /** The path comes free only through a removal in the same commit, as when a file gives way to a folder. */
+  readonly blocked?: boolean;
+}
+
+/** A path that stays as it is, but that the changes rest on: a folder or link on the way, or a file that was read. */
+export type Premise = Pick<Change, "path" | "before">;
+
+export interface ChangeSet {
+  readonly changes: readonly Change[];
+  readonly premises: readonly Premise[];
+}

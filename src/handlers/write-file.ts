@@ -1,0 +1,23 @@
+import { ok, type Result } from "../core/result.ts";
+import { Draft } from "../files/draft.ts";
+import { malformedText } from "../patch/file-text.ts";
+import { planOf } from "../patch/plan.ts";
+import { rewriteText } from "../patch/rewrite-text.ts";
+import type { writeFileSpec } from "../spec/builtin/edit.ts";
+import type { Args } from "../spec/builtin/fields.ts";
+import { editAction } from "./edit-action.ts";
+import type { Action, Workspace } from "./host.ts";
+
+export async function planWriteFile(
+  { file_path: path, content }: Args<typeof writeFileSpec>,
+  { cwd }: Workspace,
+): Promise<Result<Action>> {
+  const draft = new Draft(cwd);
+  const before = malformedText("content", content) ?? draft.read(path);
+  if (!before.ok) return before;
+  const { bytes, warnings } = rewriteText(path, before.value, content);
+  const written = draft.write(path, bytes);
+  if (!written.ok) return written;
+  const summary = `${before.value ? "Replaced" : "Created"} ${path} (${bytes.length} bytes).`;
+  return ok(editAction(planOf(cwd, draft, warnings), (lines) => `${summary}\n${lines}`.trimEnd()));
+}

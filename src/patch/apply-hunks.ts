@@ -1,0 +1,107 @@
+import { fail, ok, type Result } from "../core/result.ts";
+import { BlockIndex } from "./block-index.ts";
+import { BOM, decodeFile, encodeFile, type FileText, unwritableText } from "./file-text.ts";
+import { IGNORED } from "./leniency.ts";
+import { Lines } from "./lines.ts";
+import type { Hunk } from "./operation.ts";
+import { blocksOf, type Placement, placeHunk, searchFor } from "./place-hunk.ts";
+
+/** A file's new bytes, and what the model should know about how they came to be. */
+export interface Edited {
+  readonly bytes: Buffer;
+  readonly warnings: readonly string[];
+}
+
+/** Puts `added` in the place of `removed` lines, from `line` on. */
+interface Splice {
+  readonly line: number;
+  removed: number;
+  readonly added: string[];
+}
+
+/** Applies hunks in order. Only removed and added lines change: kept ones stay as the file spells them. */
+export function applyHunks(path: string, bytes: Buffer, hunks: readonly Hunk[]): Result<Edited> {
+  const decoded = decodeFile(path, bytes);
+  if (!decoded.ok) return decoded;
+  const file = withSpelledBom(decoded.value, hunks);
+  const lines = new Lines(file.text);
+  const searches = hunks.map(searchFor);
+  const index = new BlockIndex(lines, file.legacy, searches.flatMap(blocksOf));
+
+  const splices: Splice[] = [];
+  const warnings: string[] = [];
+  let cursor = 0;
+  for (const [position, search] of searches.entries()) {
+    const name = `Hunk ${position + 1} of ${path}`;
+    const placed = placeHunk(index, search, cursor);
+    if (!placed.ok) return fail("failed", `${name} does not match. ${placed.error()}`);
+    for (const splice of splicesOf(placed.value)) {
+      const refusal = file.legacy && unwritableText(path, file, splice.added.join(""));
+      if (refusal) return refusal;
+      splices.push(splice);
+    }
+    warnings.push(...doubtsAbout(name, placed.value));
+    cursor = placed.value.cursor;
+  }
+  const unterminated = hunks.findLast(({ atEnd }) => atEnd)?.unterminated ?? false;
+  return ok({ bytes: encodeFile({ ...file, text: spliced(lines, splices, unterminated) }), warnings });
+}
+
+/** A patch that spells out the byte order mark treats it as text, and so can remove it. */
+function withSpelledBom(file: FileText, [first]: readonly Hunk[]): FileText {
+  const spelled = file.bom && !file.legacy && first?.lines.find(({ kind }) => kind !== "add")?.text.startsWith(BOM);
+  return spelled ? { ...file, text: BOM + file.text, bom: false } : file;
+}
+
+function splicesOf(placement: Placement): readonly Splice[] {
+  const splices: Splice[] = [];
+  let open: Splice | undefined;
+  let { line } = placement;
+  for (const { kind, text } of placement.reading.lines) {
+    if (kind === "keep") open = undefined;
+    else {
+      if (!open) {
+        open = { line, removed: 0, added: [] };
+        splices.push(open);
+      }
+      if (kind === "add") open.added.push(text);
+      else open.removed++;
+    }
+    if (kind !== "add") line++;
+  }
+  return splices;
+}
+
+function doubtsAbout(name: string, { line, leniency, rival }: Placement): readonly string[] {
+  const doubts: string[] = [];
+  if (leniency !== "exact") doubts.push(`${name} matched at line ${line + 1} only by ignoring ${IGNORED[leniency]}.`);
+  if (rival !== undefined) {
+    doubts.push(`${name} is ambiguous: it was applied at line ${line + 1}, and also fits at line ${rival + 1}.`);
+  }
+  return doubts;
+}
+
+/** A new line ends as the line that it replaces does, or else as the line above it. */
+function spliced(lines: Lines, splices: readonly Splice[], unterminated: boolean): string {
+  const parts: string[] = [];
+  let copied = 0;
+  const copyUpTo = (line: number): void => {
+    if (line > copied) parts.push(lines.text.slice(lines.start(copied), lines.start(line)));
+  };
+  let endsWithNewLine = false;
+  for (const { line, removed, added } of splices.toSorted((a, b) => a.line - b.line)) {
+    copyUpTo(line);
+    if (added.length > 0 && line === lines.count && !/[\r\n]/.test(parts.at(-1)?.at(-1) ?? "\n")) {
+      parts.push(lines.endingNear(line));
+    }
+    added.forEach((text, index) => {
+      const isLast = index === added.length - 1;
+      parts.push(text, lines.endingNear(line + (isLast ? removed - 1 : Math.min(index, removed - 1))));
+    });
+    copied = line + removed;
+    endsWithNewLine = added.length > 0 && copied === lines.count;
+  }
+  copyUpTo(lines.count);
+  if (unterminated && endsWithNewLine) parts.pop();
+  return parts.join("");
+}

@@ -1,0 +1,176 @@
+import { ok, type Result } from "../core/result.ts";
+import type { Block, BlockIndex } from "./block-index.ts";
+import { LENIENCIES, type Leniency } from "./leniency.ts";
+import type { Lines } from "./lines.ts";
+import { nearMiss, quote } from "./near-miss.ts";
+import type { Hunk, HunkLine } from "./operation.ts";
+
+/** How far to look for the end of the indented block that an anchor opens. */
+const MAX_SCOPE_LINES = 1000;
+
+/** One way to read a hunk, and the lines that the file must then hold. */
+interface Reading {
+  readonly lines: readonly HunkLine[];
+  readonly block: Block;
+}
+
+/** A hunk with everything that may be sought for it. */
+export interface Search {
+  readonly hunk: Hunk;
+  readonly anchors: readonly Block[];
+  /** The text after a unified diff's line numbers. Git cuts and guesses it, so it is only a hint. */
+  readonly heading: Block | undefined;
+  readonly readings: readonly Reading[];
+}
+
+export interface Placement {
+  /** The first line that the hunk covers, or the one that a bare addition goes before. */
+  readonly line: number;
+  readonly reading: Reading;
+  readonly leniency: Leniency;
+  /** Where the next hunk's search starts. */
+  readonly cursor: number;
+  /** Another line where the hunk would fit as well. */
+  readonly rival?: number | undefined;
+}
+
+/** Explaining a miss reads the whole file, so it is done only for the miss that is reported. */
+type Placed = Result<Placement, () => string>;
+
+const miss = (explain: () => string): Placed => ({ ok: false, error: explain });
+
+export function searchFor(hunk: Hunk): Search {
+  const heading = hunk.numbers?.heading ? [hunk.numbers.heading] : undefined;
+  return { hunk, anchors: hunk.anchors.map((anchor) => [anchor]), heading, readings: readingsOf(hunk.lines) };
+}
+
+export const blocksOf = ({ anchors, heading, readings }: Search): readonly Block[] =>
+  [...anchors, heading ?? [], ...readings.map(({ block }) => block)].filter((block) => block.length > 0);
+
+/** Empty lines at a hunk's end may only separate it from the next, or stand for the file's final newline. */
+function readingsOf(lines: readonly HunkLine[]): readonly Reading[] {
+  const forms = [lines];
+  const lastOld = lines.findLastIndex(({ kind }) => kind !== "add");
+  const old = lines[lastOld];
+  if (old?.text === "") {
+    const added = [...(old.kind === "keep" ? [{ kind: "add", text: "" } as const] : []), ...lines.slice(lastOld + 1)];
+    const shorter = [...lines.slice(0, lastOld), ...(added.at(-1)?.text === "" ? added.slice(0, -1) : added)];
+    if (shorter.some(({ kind }) => kind !== "add") || (old.kind === "keep" && shorter.length > 0)) forms.push(shorter);
+    const solid = lines.findLastIndex(({ kind, text }) => kind !== "keep" || text !== "") + 1;
+    if (solid > 0 && solid < lines.length - 1) forms.push(lines.slice(0, solid));
+  }
+  return forms.map((form) => ({
+    lines: form,
+    block: form.filter(({ kind }) => kind !== "add").map(({ text }) => text),
+  }));
+}
+
+/** Finds the hunk's place at or after the line `cursor`. */
+export function placeHunk(index: BlockIndex, search: Search, cursor: number): Placed {
+  const anchored = findAnchors(index, search, cursor);
+  if (!anchored.ok) return anchored;
+  const [outermost] = anchored.value;
+  const innermost = anchored.value.at(-1);
+  if (outermost === undefined || innermost === undefined) return placeBody(index, search, cursor);
+  const placed = placeBody(index, search, innermost + 1);
+  if (!placed.ok || search.hunk.numbers) return placed;
+
+  // Anchors settle a choice, unless the rival is under the same ones or they too occur again.
+  const { line, rival, leniency } = placed.value;
+  if (rival !== undefined && isInScope(index.lines, innermost, line, rival)) return placed;
+  const again = findAnchors(index, search, Math.max(outermost + 1, line));
+  const other = again.ok ? placeBody(index, search, (again.value.at(-1) ?? 0) + 1) : again;
+  const asGood = other.ok && other.value.line !== line && other.value.leniency === leniency;
+  return ok({ ...placed.value, rival: asGood ? other.value.line : undefined });
+}
+
+function findAnchors(index: BlockIndex, { anchors }: Search, cursor: number): Result<readonly number[], () => string> {
+  const found: number[] = [];
+  for (const anchor of anchors) {
+    const from = (found.at(-1) ?? cursor - 1) + 1;
+    const line = findFirst(index, anchor, from);
+    if (line === undefined) {
+      const what = `The anchor ${quote(anchor[0] ?? "")} must be a whole line of the file.`;
+      return { ok: false, error: () => `${what} ${explain(index, anchor, from)}` };
+    }
+    found.push(line);
+  }
+  return ok(found);
+}
+
+function findFirst(index: BlockIndex, block: Block, from: number): number | undefined {
+  for (const leniency of LENIENCIES) {
+    const line = index.next(block, leniency, from);
+    if (line !== undefined) return line;
+  }
+  return undefined;
+}
+
+function placeBody(index: BlockIndex, search: Search, from: number): Placed {
+  for (const reading of search.readings) {
+    if (reading.block.length === 0) return placeAddition(index.lines, search.hunk, reading, from);
+    for (const leniency of LENIENCIES) {
+      const found = choose(index, search, reading.block, leniency, from);
+      if (found) return ok({ ...found, reading, leniency, cursor: found.line + reading.block.length });
+    }
+  }
+  return miss(() => explain(index, search.readings.findLast(({ block }) => block.length > 0)?.block ?? [], from));
+}
+
+/** The first match wins, unless line numbers point at another or nearer to it. */
+function choose(
+  index: BlockIndex,
+  { hunk, heading }: Search,
+  block: Block,
+  leniency: Leniency,
+  from: number,
+): Pick<Placement, "line" | "rival"> | undefined {
+  if (hunk.atEnd) {
+    const line = index.lines.count - block.length;
+    return line >= from && index.standsAt(block, leniency, line) ? { line } : undefined;
+  }
+  const stated = Math.max(from, (hunk.numbers?.start ?? 0) - 1);
+  const after = index.next(block, leniency, stated);
+  if (hunk.numbers && after === hunk.numbers.start - 1) return { line: after };
+  const before = index.previous(block, leniency, from, stated);
+  const nearest = before !== undefined && (after === undefined || stated - before <= after - stated) ? before : after;
+  if (nearest === undefined) return undefined;
+  const headed = heading && findFirst(index, heading, from);
+  const line = (headed === undefined ? undefined : index.next(block, leniency, headed)) ?? nearest;
+  return { line, rival: index.next(block, leniency, line + 1) ?? index.previous(block, leniency, from, line) };
+}
+
+/** Lines with nothing to match go where their numbers say, right after their anchor, or else to the end. */
+function placeAddition(lines: Lines, { numbers, anchors, atEnd }: Hunk, reading: Reading, from: number): Placed {
+  const at = (line: number, cursor: number): Placed => ok({ line, reading, leniency: "exact", cursor });
+  if (atEnd || lines.count === 0) return at(lines.count, from);
+  if (anchors.length > 0) return at(from, from);
+  if (!numbers) return at(lines.count, from);
+  if (numbers.count === 0 && numbers.start >= from && numbers.start <= lines.count) {
+    return at(numbers.start, numbers.start);
+  }
+  return miss(() => `Its line numbers name no free place among the ${lines.count} lines. Give it kept lines.`);
+}
+
+function explain(index: BlockIndex, block: Block, from: number): string {
+  const later = findFirst(index, block, from);
+  if (later !== undefined) return `Its lines are at line ${later + 1}, but it is marked as ending the file.`;
+  const earlier = findFirst(index, block, 0);
+  if (earlier === undefined) return nearMiss(index.lines, block);
+  return (
+    `It is at line ${earlier + 1}, but the search starts at line ${from + 1}, after the previous hunk or anchor. ` +
+    "Give hunks in file order, and let no line serve twice."
+  );
+}
+
+/** Whether no line between the two places is indented as little as the anchor. */
+function isInScope(lines: Lines, anchor: number, place: number, rival: number): boolean {
+  const indentOf = (line: number): number => lines.at(line).search(/\S/);
+  const outer = indentOf(anchor);
+  if (indentOf(place) !== -1 && indentOf(place) <= outer) return true;
+  for (let line = place + 1; line <= Math.min(rival, place + MAX_SCOPE_LINES); line++) {
+    const indent = indentOf(line);
+    if (indent !== -1 && indent <= outer) return false;
+  }
+  return true;
+}

@@ -1,0 +1,107 @@
+import { fail, ok, type Result } from "../core/result.ts";
+import { BOM, decodeFile, encodeFile, malformedText, unwritableText } from "./file-text.ts";
+import { firstAtLeast, Lines } from "./lines.ts";
+import { nearMiss } from "./near-miss.ts";
+
+const MAX_NAMED_PLACES = 10;
+const MAX_RESULT_LENGTH = 256 * 2 ** 20;
+
+export interface Replacement {
+  readonly oldText: string;
+  readonly newText: string;
+  readonly all: boolean;
+}
+
+export interface Replaced {
+  readonly bytes: Buffer;
+  readonly count: number;
+  /** Where the first replacement starts, from 1. */
+  readonly line: number;
+}
+
+const toLf = (text: string): string => text.replace(/\r\n?/g, "\n");
+
+/**
+ * Replaces exact text. A line break in either string stands for whichever kind the file has there, unless the two
+ * strings differ in nothing else: then changing the breaks is the point.
+ */
+export function replaceText(path: string, bytes: Buffer, { oldText, newText, all }: Replacement): Result<Replaced> {
+  const decoded =
+    malformedText("old_string", oldText) ?? malformedText("new_string", newText) ?? decodeFile(path, bytes);
+  if (!decoded.ok) return decoded;
+  const file = decoded.value;
+  const literal = toLf(oldText) === toLf(newText);
+  const prepare = (text: string): string => {
+    const bare = file.bom && text.startsWith(BOM) ? text.slice(1) : text;
+    return literal ? bare : toLf(bare);
+  };
+  const [sought, wanted] = [prepare(oldText), prepare(newText)];
+  if (sought === "") return fail("invalid-arguments", "old_string is empty. Give the text to replace.");
+
+  const lines = new Lines(file.text);
+  const { text, offsetInFile } = literal ? { text: file.text, offsetInFile: (at: number) => at } : withLf(file.text);
+  const places = occurrences(text, sought, all);
+  const lineAt = (place: number): number => lines.lineOf(offsetInFile(place)) + 1;
+  const [first] = places;
+  if (first === undefined) {
+    const near = nearMiss(lines, toLf(sought).replace(/\n$/, "").split("\n"));
+    return fail("failed", `old_string is not in ${path}. It must match exactly, whitespace included. ${near}`);
+  }
+  if (places.length > 1 && !all) {
+    const count = places.length > MAX_NAMED_PLACES ? `more than ${MAX_NAMED_PLACES}` : places.length;
+    const where = [...new Set(places.slice(0, MAX_NAMED_PLACES).map(lineAt))];
+    return fail(
+      "failed",
+      `old_string occurs ${count} times in ${path}, at ${where.length > 1 ? "lines" : "line"} ${where.join(", ")}. ` +
+        "Include more of the text around the one you mean, or set replace_all.",
+    );
+  }
+
+  // What the two strings share at either end is left alone, with its own line endings and bytes.
+  const { head, tail } = sharedEnds(sought, wanted);
+  const middle = wanted.slice(head, wanted.length - tail);
+  const refusal = unwritableText(path, file, middle);
+  if (refusal) return refusal;
+  if (file.text.length + places.length * middle.length > MAX_RESULT_LENGTH) {
+    return fail("limit", `The edit would make ${path} longer than ${MAX_RESULT_LENGTH} characters.`);
+  }
+  const parts: string[] = [];
+  let copied = 0;
+  for (const place of places) {
+    const start = offsetInFile(place + head);
+    const fitted = literal ? middle : middle.replaceAll("\n", lines.endingNear(lines.lineOf(start)));
+    parts.push(file.text.slice(copied, start), fitted);
+    copied = offsetInFile(place + sought.length - tail);
+  }
+  parts.push(file.text.slice(copied));
+  const edited = encodeFile({ ...file, text: parts.join("") });
+  return ok({ bytes: edited, count: places.length, line: lineAt(first) });
+}
+
+/** The text with every line break as LF, and the way back from an offset in it. */
+function withLf(original: string): { readonly text: string; readonly offsetInFile: (offset: number) => number } {
+  const shortened: number[] = [];
+  for (let at = original.indexOf("\r\n"); at !== -1; at = original.indexOf("\r\n", at + 2)) {
+    shortened.push(at - shortened.length);
+  }
+  return { text: toLf(original), offsetInFile: (offset) => offset + firstAtLeast(shortened, offset) };
+}
+
+/** All that do not overlap, or else enough to show whether there is just one, counting those that do overlap. */
+function occurrences(text: string, sought: string, all: boolean): readonly number[] {
+  const places: number[] = [];
+  for (let at = text.indexOf(sought); at !== -1; at = text.indexOf(sought, at + (all ? sought.length : 1))) {
+    if (places.push(at) > MAX_NAMED_PLACES && !all) break;
+  }
+  return places;
+}
+
+/** How many items two sequences share at their start, and then at their end. */
+export function sharedEnds<T>(a: ArrayLike<T>, b: ArrayLike<T>): { readonly head: number; readonly tail: number } {
+  const most = Math.min(a.length, b.length);
+  let head = 0;
+  while (head < most && a[head] === b[head]) head++;
+  let tail = 0;
+  while (head + tail < most && a[a.length - 1 - tail] === b[b.length - 1 - tail]) tail++;
+  return { head, tail };
+}
