@@ -1,4 +1,4 @@
-import { INTERNAL_ERROR, type JSONRPCMessage, type RequestId, type Transport } from "@modelcontextprotocol/client";
+import { type JSONRPCMessage, ProtocolError, type RequestId, type Transport } from "@modelcontextprotocol/client";
 
 /** A transport that can say what went wrong with it. `close` never rejects, and may be called again. */
 export interface Channel extends Transport {
@@ -8,9 +8,16 @@ export interface Channel extends Transport {
   readonly log?: string;
 }
 
+/** The code of the answers that are made here. It is outside the range that JSON-RPC gives to servers' faults. */
+const NO_ANSWER = -2_000_000_001;
+
+/** Whether the server itself answered with an error, and so is still there. */
+export const isRefusal = (error: unknown): error is ProtocolError =>
+  error instanceof ProtocolError && error.code !== NO_ANSWER;
+
 /** Fails one request whose answer can no longer come, which the SDK would leave waiting for its timeout. */
 export const errorAnswer = (id: RequestId, message: string): JSONRPCMessage => ({
   jsonrpc: "2.0",
   id,
-  error: { code: INTERNAL_ERROR, message },
+  error: { code: NO_ANSWER, message },
 });

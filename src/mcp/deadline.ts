@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { MAX_TIMER_MS } from "../core/limits.ts";
 
 export interface Limit {
@@ -19,6 +20,8 @@ export async function withDeadline<T>(
   const expire = (): void =>
     controller.abort(new DOMException(`It did not answer within ${ms / 1000} s (${setting}).`, "TimeoutError"));
   const timer = setTimeout(expire, Math.min(ms, MAX_TIMER_MS));
+  // One parent may stand over any number of requests, as in a listing of every server.
+  setMaxListeners(0, ...parents);
   for (const parent of parents) parent.addEventListener("abort", follow);
   try {
     return await work(controller.signal);

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { ProtocolError, SdkHttpError } from "@modelcontextprotocol/client";
 import { codeOf, messageOf } from "../core/errors.ts";
-import type { Channel } from "./channel.ts";
+import { type Channel, isRefusal } from "./channel.ts";
 import type { ServerEntry } from "./entry.ts";
 
 const SHOWN_CHARS = 2000;
@@ -23,11 +23,11 @@ export class ServerFault extends Error {
 
 /** What the SDK threw, as a sentence. Of an address it shows only the origin, as the rest may be secret. */
 export function reasonOf(error: unknown, { endpoint, redact }: ServerEntry): string {
-  if (error instanceof ProtocolError) {
+  if (isRefusal(error)) {
     const data = error.data === undefined ? "" : ` ${JSON.stringify(error.data)}`;
     return `${error.message} (error ${error.code})${data}`;
   }
-  if (endpoint.kind === "stdio") return messageOf(error);
+  if (endpoint.kind === "stdio" || error instanceof ProtocolError) return messageOf(error);
   const { origin } = endpoint.url;
   if (error instanceof SdkHttpError) {
     const advice = [401, 403].includes(error.status) ? ' Check its "headers" or "bearer_token_env_var".' : "";

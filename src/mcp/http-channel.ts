@@ -19,7 +19,7 @@ export class HttpChannel extends StreamableHTTPClientTransport implements Channe
     if (!("method" in message && "id" in message) || options?.onRequestStreamEnd) return super.send(message, options);
     // This also runs after a good answer, when the client has forgotten the id and so ignores it.
     const onRequestStreamEnd = (): void =>
-      this.onmessage?.(errorAnswer(message.id, "The connection broke before the answer came. The call may have run."));
+      this.onmessage?.(errorAnswer(message.id, "The connection broke before the answer came."));
     return super.send(message, { ...options, onRequestStreamEnd });
   }
 

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { METHOD_NOT_FOUND, ProtocolError } from "@modelcontextprotocol/client";
 import { jsonEqual } from "../core/json.ts";
 import type { McpResources, McpServer } from "../handlers/mcp-server.ts";
@@ -27,7 +26,6 @@ export class Link {
   constructor(entry: ServerEntry, onChange: () => void) {
     this.#entry = entry;
     this.#onChange = onChange;
-    setMaxListeners(0, this.#life.signal);
   }
 
   /** The current snapshot, from the first successful `open` on. An old snapshot's calls still work. */

@@ -2,12 +2,13 @@ import {
   Client,
   type JSONRPCResponse,
   type RequestOptions,
+  type StandardSchemaV1,
   type Tool,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { VERSION } from "../core/version.ts";
 
-export type Method = "tools/list" | "resources/list" | "resources/templates/list" | "resources/read";
+type Method = "ping" | "tools/list" | "resources/list" | "resources/templates/list" | "resources/read";
 export type RawResult = Record<string, unknown>;
 
 const RAW = "toolrack/raw";
@@ -24,7 +25,11 @@ const EMPTY = {
   resourceTemplates: [],
 };
 
-const unwrap = ({ _meta }: { _meta?: object | undefined }): RawResult => (_meta as RawResult)[RAW] as RawResult;
+const ANYTHING: StandardSchemaV1<RawResult> = {
+  "~standard": { version: 1, vendor: "toolrack", validate: (value) => ({ value: value as RawResult }) },
+};
+
+const unwrap = ({ _meta }: { _meta?: unknown }): RawResult => (_meta as RawResult)[RAW] as RawResult;
 
 /**
  * The official client, giving results as the server sent them. The SDK refuses a whole result for one odd tool or
@@ -50,7 +55,7 @@ export class RawClient extends Client {
   }
 
   async ask(method: Method, params: Record<string, unknown>, options: RequestOptions): Promise<RawResult> {
-    return unwrap(await this.request({ method, params }, options));
+    return unwrap(await this.request({ method, params }, ANYTHING, options));
   }
 
   /**

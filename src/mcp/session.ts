@@ -1,7 +1,7 @@
 import { ProtocolError, type RequestOptions, SdkError, SdkErrorCode, SdkHttpError } from "@modelcontextprotocol/client";
 import { MAX_TIMER_MS } from "../core/limits.ts";
 import type { McpTool } from "../spec/mcp-tool.ts";
-import type { Channel } from "./channel.ts";
+import { type Channel, isRefusal } from "./channel.ts";
 import { unlessAborted } from "./deadline.ts";
 import type { ServerEntry } from "./entry.ts";
 import { reasonOf, ServerFault } from "./faults.ts";
@@ -66,9 +66,7 @@ export class Session {
   }
 
   #explain(error: unknown): string {
-    return error instanceof ProtocolError || !this.#channel.ending
-      ? reasonOf(error, this.#entry)
-      : this.#channel.ending;
+    return isRefusal(error) || !this.#channel.ending ? reasonOf(error, this.#entry) : this.#channel.ending;
   }
 
   async #handshake(signal: AbortSignal): Promise<void> {
@@ -81,7 +79,10 @@ export class Session {
       await this.#channel.close();
       signal.throwIfAborted();
       [this.#channel, this.#client] = this.#parts(isStdio ? "auto" : "legacy");
-      await this.#client.connect(this.#channel, until(signal));
+      await this.#client.connect(this.#channel, until(signal)).catch((second: unknown) => {
+        // The older handshake's failure is the one in the server's own words.
+        throw isStdio ? error : second;
+      });
     }
     if (this.#channel.sessionId !== undefined) this.#answersPings = (await this.#ping()) !== "lost";
     if (this.#client.getProtocolEra() === "modern" && this.#client.getServerCapabilities()?.tools?.listChanged) {
@@ -136,12 +137,12 @@ export class Session {
 
   async #ping(): Promise<"alive" | "lost"> {
     try {
-      await this.#client.ping({ timeout: PING_MS });
+      await this.#client.ask("ping", {}, { timeout: PING_MS });
       return "alive";
     } catch (error) {
       if (error instanceof SdkHttpError) return [400, 404, 410].includes(error.status) ? "lost" : "alive";
       const isBusy = error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
-      return isBusy || error instanceof ProtocolError ? "alive" : "lost";
+      return isBusy || isRefusal(error) ? "alive" : "lost";
     }
   }
 
@@ -152,7 +153,7 @@ export class Session {
       return await request(this.#client);
     } catch (error) {
       signal.throwIfAborted();
-      if (error instanceof ProtocolError) throw new ServerFault(this.#entry, this.#explain(error));
+      if (isRefusal(error)) throw new ServerFault(this.#entry, this.#explain(error));
       if (this.#entry.endpoint.kind === "http") this.#stale = true;
       const advice = " The request was not repeated. Check whether it took effect before you send it again.";
       throw new ServerFault(this.#entry, this.#explain(error) + advice, this.#channel);

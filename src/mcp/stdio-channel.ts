@@ -1,4 +1,4 @@
-import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
@@ -7,6 +7,7 @@ import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import crossSpawn from "cross-spawn";
 import { codeOf, messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
+import { type Reaper, startReaper } from "../exec/reaper.ts";
 import { type Channel, errorAnswer } from "./channel.ts";
 import { atMost } from "./deadline.ts";
 import type { StdioEndpoint } from "./entry.ts";
@@ -15,11 +16,8 @@ const MAX_MESSAGE_MEBIBYTES = 64;
 const LOG_CHARS = 16_384;
 const GRACE_MS = 1000;
 
-/** Its standard input closes when this process ends in any way, SIGKILL included. */
-const WATCHDOG = 'read _; kill -TERM "-$1" && sleep 1 && kill -KILL "-$1"';
-
 /**
- * A server as a child process. Unlike the SDK's transport, it ends the whole process group (the real server is
+ * A server as a child process. Unlike the SDK's transport, it ends the whole process tree (the real server is
  * often a grandchild, under `npx` or `uvx`), does so even if the harness is killed, and knows why a server stopped.
  */
 export class StdioChannel implements Channel {
@@ -29,7 +27,8 @@ export class StdioChannel implements Channel {
   log = "";
 
   readonly #endpoint: StdioEndpoint;
-  #process: { child: ChildProcessWithoutNullStreams; drained: Promise<void>; watchdog?: ChildProcess } | undefined;
+  #process: { child: ChildProcessWithoutNullStreams; drained: Promise<void> } | undefined;
+  #reaper: Reaper | undefined;
   #closing: Promise<void> | undefined;
   #partial = "";
 
@@ -42,9 +41,15 @@ export class StdioChannel implements Channel {
     const { command, args, env, cwd } = this.#endpoint;
     const grouped = process.platform !== "win32";
     try {
-      const options = { cwd, env: { ...getDefaultEnvironment(), ...env }, detached: grouped, windowsHide: true };
-      const child = crossSpawn(command, [...args], options) as ChildProcessWithoutNullStreams;
-      if (child.pid !== undefined) this.#adopt(child, grouped ? watch(child.pid) : undefined);
+      // On Windows the system itself ends a dead process's children.
+      this.#reaper = grouped ? startReaper() : undefined;
+      const child = crossSpawn(command, [...args], {
+        cwd,
+        env: { ...getDefaultEnvironment(), ...env, ...(this.#reaper && { [this.#reaper.mark]: "1" }) },
+        detached: grouped,
+        windowsHide: true,
+      }) as ChildProcessWithoutNullStreams;
+      if (child.pid !== undefined) this.#adopt(child, child.pid);
       await once(child, "spawn");
     } catch (error) {
       this.ending = spawnFault(error, this.#endpoint);
@@ -52,8 +57,9 @@ export class StdioChannel implements Channel {
     }
   }
 
-  #adopt(child: ChildProcessWithoutNullStreams, watchdog: ChildProcess | undefined): void {
-    this.#process = { child, watchdog, drained: new Promise((resolve) => child.once("close", () => resolve())) };
+  #adopt(child: ChildProcessWithoutNullStreams, pid: number): void {
+    this.#reaper?.watch(pid);
+    this.#process = { child, drained: new Promise((resolve) => child.once("close", () => resolve())) };
     child.on("error", (error) => this.#end(spawnFault(error, this.#endpoint)));
     child.on("exit", (code, signal) =>
       this.#end(signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`),
@@ -116,28 +122,21 @@ export class StdioChannel implements Channel {
 
   /** Closes standard input, then sends SIGTERM, then SIGKILL, with a moment's grace after each. */
   async #stop(): Promise<void> {
-    if (!this.#process) return;
-    const { child, drained, watchdog } = this.#process;
-    child.stdin.end();
-    if (child.exitCode === null && child.signalCode === null) await atMost(GRACE_MS, once(child, "exit"));
-    this.ending ??= "It closed its connection.";
-    for (const signal of ["SIGTERM", "SIGKILL"] as const) {
-      signalTree(child, signal);
-      await atMost(GRACE_MS, drained);
+    if (this.#process) {
+      const { child, drained } = this.#process;
+      child.stdin.end();
+      if (child.exitCode === null && child.signalCode === null) await atMost(GRACE_MS, once(child, "exit"));
+      this.ending ??= "It closed its connection.";
+      for (const signal of ["SIGTERM", "SIGKILL"] as const) {
+        signalTree(child, signal);
+        await atMost(GRACE_MS, drained);
+      }
+      this.#note(this.#partial);
+      for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     }
-    this.#note(this.#partial);
-    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
-    if (watchdog?.kill("SIGKILL")) await atMost(GRACE_MS, once(watchdog, "exit"));
+    this.#reaper?.kill();
+    if (this.#reaper) await atMost(5 * GRACE_MS, this.#reaper.done);
   }
-}
-
-function watch(group: number): ChildProcess {
-  const args = ["-c", WATCHDOG, "toolrack-watchdog", String(group)];
-  const watchdog = spawn("/bin/sh", args, { detached: true, stdio: ["pipe", "ignore", "ignore"] });
-  // With no shell to be had, the server still sees its own standard input close.
-  watchdog.on("error", () => {}).unref();
-  (watchdog.stdin as Socket | null)?.unref();
-  return watchdog;
 }
 
 function signalTree({ pid, exitCode }: ChildProcess, signal: NodeJS.Signals): void {
