@@ -1,14 +1,25 @@
-// Makes a fresh clone runnable: installs when the lockfile is newer than node_modules, then builds.
+// Makes a fresh clone runnable: installs if node_modules lacks what the lockfile names, then builds.
+// Declarations are built the first time, and with `--types`.
 // Everything it prints goes to stderr, so `npm start` keeps stdout for data.
-import { execSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const root = new URL("..", import.meta.url);
-const modified = (path) => statSync(new URL(path, root), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-const run = (command) => execSync(command, { cwd: fileURLToPath(root), stdio: ["ignore", 2, 2] });
+const root = fileURLToPath(new URL("..", import.meta.url));
+const has = (path) => existsSync(join(root, path));
+const packagesIn = (lockfile) => (has(lockfile) ? JSON.parse(readFileSync(join(root, lockfile), "utf8")).packages : {});
 
-if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
-  run("npm ci --ignore-scripts --include=dev");
+function run(command) {
+  const { status } = spawnSync(command, { cwd: root, shell: true, stdio: ["ignore", 2, 2] });
+  if (status === 0) return;
+  console.error(`"${command}" failed.`);
+  process.exit(1);
 }
-run(`node scripts/build.mjs${modified("dist/index.d.ts") ? " --js" : ""}`);
+
+const installed = packagesIn("node_modules/.package-lock.json");
+const isMissing = ([path, { version, optional, devOptional }]) =>
+  path !== "" && (installed[path] ? installed[path].version !== version : !optional && !devOptional);
+
+if (Object.entries(packagesIn("package-lock.json")).some(isMissing)) run("npm ci --ignore-scripts --include=dev");
+run(`node scripts/build.mjs${has("dist/index.d.ts") && !process.argv.includes("--types") ? " --js" : ""}`);

@@ -72,7 +72,8 @@ export class RegistryBuilder {
       tools.map((tool) => {
         if (!tool?.spec) throw new ConfigError("add() takes tools made by defineTool(). Spread a list: add(...tools).");
         // A copy such as `{ ...tool, name: "other" }` is checked again, and its spec follows its name.
-        const checked = Object.isFrozen(tool) ? tool : makeTool({ ...tool.spec, name: tool.name }, tool);
+        const isOriginal = Object.isFrozen(tool) && tool.name === tool.spec.name;
+        const checked = isOriginal ? tool : makeTool({ ...tool.spec, name: tool.name }, tool);
         return { name: checked.name, tool: checked, run: checked.run };
       }),
     );

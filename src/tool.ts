@@ -2,6 +2,7 @@ import type { Static } from "typebox";
 import { type ContentBlock, type ToolOutput, textBlock } from "./core/content.ts";
 import { ConfigError, messageOf } from "./core/errors.ts";
 import { isObject, type JsonValue } from "./core/json.ts";
+import { oneOf } from "./core/nearest.ts";
 import { fail, ok, type Result, type ToolErrorKind } from "./core/result.ts";
 import type { JsonSchema, ToolSpec } from "./spec/tool-spec.ts";
 
@@ -105,6 +106,17 @@ export interface ToolDefinition<S extends object, Context> extends ToolTraits<Ar
   readonly run: Handler<ArgsOf<S>, Context>;
 }
 
+/** A misspelt trait must not pass in silence: `needApproval` would let the tool run unasked. */
+const TRAITS: Readonly<Record<keyof ToolTraits, true>> = {
+  short: true,
+  capabilities: true,
+  scopes: true,
+  paths: true,
+  needsApproval: true,
+  visible: true,
+  timeoutMs: true,
+};
+
 /**
  * Makes a tool that works on every wire. `run`'s arguments are inferred from `input`.
  *
@@ -119,6 +131,8 @@ export interface ToolDefinition<S extends object, Context> extends ToolTraits<Ar
  */
 export function defineTool<const S extends object, Context = unknown>(definition: ToolDefinition<S, Context>): Tool {
   const { name, description, input, output, run, ...traits } = definition;
+  const keys = ["name", "description", "input", "output", "run", ...Object.keys(TRAITS)];
+  for (const key of Object.keys(traits)) oneOf(`key in the tool "${name}":`, key, keys);
   if (typeof run !== "function") throw new ConfigError(`The tool "${name}" needs a run function.`);
   const spec: ToolSpec = {
     kind: "function",
@@ -150,8 +164,17 @@ export function makeTool(spec: ToolSpec, parts: ToolTraits & Pick<Tool, "run" | 
 const isStandard = (schema: unknown): schema is StandardSchema =>
   (isObject(schema) || typeof schema === "function") && "~standard" in schema;
 
+/** `{ query: z.string() }`, as some SDKs take it. Read as JSON Schema, it would declare and check nothing. */
+function isBareShape(schema: Record<string, unknown>): boolean {
+  const fields = Object.values(schema);
+  return fields.length > 0 && fields.every((field) => isStandard(field) || (isObject(field) && "~kind" in field));
+}
+
 function jsonSchemaOf(name: string, side: "input" | "output", schema: unknown): JsonSchema {
   if (!isStandard(schema)) {
+    if (isObject(schema) && isBareShape(schema)) {
+      throw new ConfigError(`The tool "${name}": wrap the fields of ${side} in z.object() or Type.Object().`);
+    }
     if (isObject(schema)) return schema;
     throw new ConfigError(`The tool "${name}": ${side} must be a TypeBox type, a JSON Schema or a zod schema.`);
   }

@@ -1,5 +1,5 @@
 import { ConfigError } from "../core/errors.ts";
-import { deepFreeze } from "../core/json.ts";
+import { deepFreeze, isObject } from "../core/json.ts";
 import { oneOf } from "../core/nearest.ts";
 import { WIRE_IDS } from "../core/wire-id.ts";
 import {
@@ -61,7 +61,7 @@ export function toolsConfig(params: ToolsConfigParams): ToolsConfig {
   const features = { ...DEFAULT_FEATURES, ...family.features, ...checkedFeatures(params.features) };
   const asked = new Set([
     ...(features.file_tools ? FILE_TOOLS : []),
-    ...[...family.experimentalTools, ...(params.experimentalTools ?? [])].map((name) =>
+    ...[...family.experimentalTools, ...checkedList(params.experimentalTools ?? [])].map((name) =>
       oneOf("experimental tool", name, EXPERIMENTAL_TOOLS),
     ),
   ]);
@@ -83,6 +83,7 @@ function shellTypeOf(family: ModelFamily, features: ToolsConfig["features"]): Sh
 }
 
 function checkedFeatures(features: Features = {}): Partial<Record<Feature, boolean>> {
+  if (!isObject(features)) throw new ConfigError("features must be an object, such as { plan_tool: false }.");
   const checked: Partial<Record<Feature, boolean>> = {};
   for (const [key, value] of Object.entries(features)) {
     const feature = oneOf("feature", key, FEATURES);
@@ -92,7 +93,13 @@ function checkedFeatures(features: Features = {}): Partial<Record<Feature, boole
   return checked;
 }
 
+function checkedList(tools: readonly ExperimentalTool[]): readonly ExperimentalTool[] {
+  if (Array.isArray(tools)) return [...tools];
+  throw new ConfigError('experimentalTools must be a list, such as ["read_file"].');
+}
+
 function overridden(base: ModelFamily, cells: Partial<ModelFamily>): ModelFamily {
+  if (typeof cells !== "object") throw new ConfigError('family must be an object, such as { shellType: "command" }.');
   for (const key of Object.keys(cells)) oneOf("family capability", key, Object.keys(UNKNOWN_FAMILY));
   const patch = "applyPatchToolType" in cells ? cells.applyPatchToolType : base.applyPatchToolType;
   return {
@@ -102,6 +109,6 @@ function overridden(base: ModelFamily, cells: Partial<ModelFamily>): ModelFamily
     applyPatchToolType: patch === undefined ? undefined : oneOf("patch tool type", patch, PATCH_TOOL_TYPES),
     parallelToolCalls: cells.parallelToolCalls ?? base.parallelToolCalls,
     features: { ...checkedFeatures(base.features), ...checkedFeatures(cells.features) },
-    experimentalTools: [...(cells.experimentalTools ?? base.experimentalTools)],
+    experimentalTools: checkedList(cells.experimentalTools ?? base.experimentalTools),
   };
 }

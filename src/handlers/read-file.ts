@@ -80,13 +80,19 @@ async function readSlice(
   const fitting = Math.max(16, Math.floor((budget - CUT_NOTICE_BYTES) / MAX_EXPANSION));
   const lineBytes = Math.min(column === undefined ? LINE_BYTES : LONG_LINE_BYTES, fitting);
   const rows: string[] = [];
+  let firstLength = Number.POSITIVE_INFINITY;
   const reached = await scanLines(path, { firstLine, skipBytes: (column ?? 1) - 1, lineBytes }, ctx.signal, (line) => {
+    if (line.number === firstLine) firstLength = line.length;
     const row = rowOf(line);
     budget -= rowBytes(row);
     if (rows.length === limit || (budget < 0 && rows.length > 0)) return false;
     rows.push(row);
     return true;
   });
+  if (column !== undefined && column > Math.max(1, firstLength)) {
+    const message = `column ${column} is past the end of line ${firstLine}, which has ${firstLength} bytes.`;
+    return fail("invalid-arguments", message);
+  }
   return reached.ok ? ok({ rows, reached: reached.value }) : reached;
 }
 

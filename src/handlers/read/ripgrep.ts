@@ -4,6 +4,8 @@ import { fail, ok, type Result } from "../../core/result.ts";
 
 const TIMEOUT_MS = 30_000;
 const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
+/** A glob overrides the ignore rules, so one that matches everything would search `.git` and `node_modules`. */
+const MATCHES_ALL = /^(\*\*\/)?(\*\*?|\*\.\*)?$/;
 
 export interface Search {
   readonly pattern: string;
@@ -27,10 +29,19 @@ const ripgrepPath = (): Promise<string> =>
   );
 
 /** The files that match, in no order. */
-export async function ripgrep({ pattern, include, path, cwd }: Search, signal: AbortSignal): Promise<Result<Matches>> {
+export async function ripgrep(search: Search, signal: AbortSignal): Promise<Result<Matches>> {
+  const { pattern, include = "", path, cwd } = search;
+  if (`${pattern}${include}`.includes("\0")) return fail("invalid-arguments", "Write a NUL character as \\x00.");
   const program = await ripgrepPath();
   const flags = ["--no-config", "--no-messages", "--files-with-matches", "--null", "--crlf"];
-  const argv = [...flags, "--regexp", pattern, ...(include ? ["--glob", include] : []), "--", path];
+  const argv = [
+    ...flags,
+    "--regexp",
+    pattern,
+    ...(MATCHES_ALL.test(include) ? [] : ["--glob", include.replace(/^\.\//, "/")]),
+    "--",
+    path,
+  ];
   return new Promise((resolve) => {
     execFile(program, argv, { cwd, signal, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES }, (error, out, err) => {
       resolve(outcome(error?.code ?? (error ? (error.killed ? "timeout" : String(error.signal)) : 0), out, err.trim()));

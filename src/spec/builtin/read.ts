@@ -38,7 +38,7 @@ export const listDirSpec = functionSpec("list_dir", "List a folder as a tree. Fo
 
 export const grepFilesSpec = functionSpec(
   "grep_files",
-  "List the files whose content matches a pattern, newest first. Hidden and git-ignored files are skipped.",
+  "List the files whose content matches a pattern, newest first. Hidden and git-ignored files are skipped, unless path or include names them.",
   {
     pattern: text("A regular expression, in ripgrep's syntax."),
     include: optionalText("Search only files that match this glob, such as *.ts. It is relative to path."),
