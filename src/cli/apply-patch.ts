@@ -1,4 +1,6 @@
 import { Command } from "commander";
+import { FAILED_JOB } from "./exit.ts";
+import { print, say } from "./output.ts";
 
 const EXAMPLE = `
 Example:
@@ -26,9 +28,8 @@ export function applyPatchCommand(): Command {
 }
 
 async function run({ cwd = ".", dryRun }: Flags, command: Command): Promise<void> {
-  if (process.stdin.isTTY)
-    command.error("Send the patch on standard input: toolrack apply-patch < FILE", { exitCode: 2 });
-  const [{ applyPatch }, { summaryOf, warningLines }, { readUserText }] = await Promise.all([
+  if (process.stdin.isTTY) command.error("Send the patch on standard input: toolrack apply-patch < FILE");
+  const [{ applyPatch }, { summaryOf }, { readUserText }] = await Promise.all([
     import("../patch/apply-patch.ts"),
     import("../patch/summary.ts"),
     import("../files/user-text.ts"),
@@ -36,10 +37,11 @@ async function run({ cwd = ".", dryRun }: Flags, command: Command): Promise<void
   const text = await readUserText("/dev/stdin");
   const result = text.ok ? await applyPatch(text.value, { cwd, dryRun }) : text;
   if (!result.ok) {
-    process.stderr.write(`The patch was not applied. ${result.error.message}\n`);
-    process.exitCode = 1;
+    say(`The patch was not applied. ${result.error.message}`);
+    process.exitCode = FAILED_JOB;
     return;
   }
-  process.stdout.write(result.value.diff ?? summaryOf(result.value.changes));
-  process.stderr.write(warningLines(result.value.warnings));
+  const report = result.value.diff ?? summaryOf(result.value.changes);
+  if (report !== "") print(report);
+  for (const warning of result.value.warnings) say(warning);
 }

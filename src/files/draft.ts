@@ -8,10 +8,11 @@ import { foldName, Overlay, type Slot } from "./overlay.ts";
 import { causeOf } from "./system-error.ts";
 
 /** The largest file whose content can be edited. Files of any size can be moved and deleted. */
-export const MAX_FILE_BYTES = 128 * 2 ** 20;
+export const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** A file up to this size is read before it is deleted or overwritten, so that a diff can show what goes. */
 const MAX_SHOWN_BYTES = 4 * 2 ** 20;
 const MAX_PATH_LENGTH = 4096;
+const MAX_PATHS = 50_000;
 
 const DONE = ok(undefined);
 
@@ -52,7 +53,8 @@ export class Draft {
       const { now, before } = slot;
       if (now.kind !== "file") return this.#create(path, slot, bytes, mode);
       if (now.from === slot.path && before.kind === "file") {
-        if (!isWritable(slot.path)) return fail("denied", `${path} is read-only. Ask the user before changing that.`);
+        if (!isWritable(slot.path, before.mode))
+          return fail("denied", `${path} is read-only. Ask the user before changing that.`);
         loadToShow(slot);
         if (before.hardLinks > 1) this.#warnings.add(`${path} had other hard links, and they keep the old content.`);
       }
@@ -110,6 +112,9 @@ export class Draft {
   #at<T>(path: string, follow: boolean, act: (slot: Slot) => Result<T>): Result<T> {
     const fault = pathFault(path);
     if (fault) return fail("invalid-arguments", `The path ${JSON.stringify(path.slice(0, 200))} ${fault}.`);
+    if (this.#overlay.size > MAX_PATHS) {
+      return fail("limit", `One edit may involve at most ${MAX_PATHS} files and folders. Make it in parts.`);
+    }
     try {
       return act(this.#overlay.locate(path, follow));
     } catch (error) {
@@ -194,7 +199,9 @@ function loadToShow(slot: Slot): void {
 }
 
 /** A rename would replace a read-only file without complaint, so the file's own permission is asked first. */
-function isWritable(path: string): boolean {
+function isWritable(path: string, mode: number): boolean {
+  // `access` answers for the real user, who in a server that has dropped its rights is still root.
+  if ((mode & 0o222) === 0 && process.geteuid?.() !== 0) return false;
   try {
     accessSync(path, constants.W_OK);
     return true;

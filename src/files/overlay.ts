@@ -51,6 +51,11 @@ export class Overlay {
     return at;
   }
 
+  /** How many paths it has looked at. */
+  get size(): number {
+    return this.#slots.size;
+  }
+
   /** The slot of a path that `locate` has given. */
   slotAt(path: string): Slot | undefined {
     return this.#slots.get(path);

@@ -1,6 +1,5 @@
 import { fail } from "../core/result.ts";
 import type { Plan } from "../patch/plan.ts";
-import { warningLines } from "../patch/summary.ts";
 import { reply } from "../tool.ts";
 import { type Action, hostOf } from "./host.ts";
 
@@ -12,7 +11,8 @@ export function editAction(plan: Plan, report: (warnings: string) => string): Ac
       hostOf(ctx).ownAbort();
       if (ctx.signal.aborted) return reply(fail("cancelled", "The call was cancelled. No file was changed."));
       const committed = plan.commit();
-      return committed.ok ? report(warningLines(committed.value)) : reply(committed);
+      if (!committed.ok) return reply(committed);
+      return report(committed.value.map((warning) => `Warning: ${warning}\n`).join(""));
     },
   };
 }

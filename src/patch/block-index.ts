@@ -1,23 +1,23 @@
-import { keyEnd, keyOf, keyStart, type Leniency } from "./leniency.ts";
+import { firstNonAscii } from "./file-text.ts";
+import { keyOf, type Leniency } from "./leniency.ts";
+import { matchingRuns, type Prefixes, prefixesOf, type WhitespacePrefixes, whitespacePrefixes } from "./line-hashes.ts";
 import { firstAtLeast, type Lines } from "./lines.ts";
 
 /** Lines that are sought together. */
 export type Block = readonly string[];
 
-const BASE = 0x01000193;
-const FILTER_BITS = 16;
-
 /**
  * Finds blocks of lines in one file. All blocks of one length are sought in a single pass of a rolling hash
- * (Rabin-Karp), made when first needed. So the work grows with the file plus the patch and not with their product,
- * however alike the lines are.
+ * (Rabin-Karp), made when first needed. So a further hunk of a known length costs no further pass, however alike
+ * the lines are.
  */
 export class BlockIndex {
   readonly lines: Lines;
   readonly #legacy: boolean;
   readonly #byLength = new Map<number, Block[]>();
-  readonly #prefixes = new Map<Leniency, Int32Array>();
   readonly #passes = new Map<string, ReadonlyMap<Block, readonly number[]>>();
+  #plain: WhitespacePrefixes | undefined;
+  #folded: Prefixes | undefined;
 
   /** @param blocks Every block that will be asked for. None is empty. */
   constructor(lines: Lines, legacy: boolean, blocks: readonly Block[]) {
@@ -68,53 +68,19 @@ export class BlockIndex {
   }
 
   #scan(leniency: Leniency, length: number): ReadonlyMap<Block, readonly number[]> {
-    const byHash = new Map<number, number[]>();
-    const byBlock = new Map<Block, readonly number[]>();
-    const filter = new Uint8Array(1 << FILTER_BITS);
-    for (const block of this.#byLength.get(length) ?? []) {
-      const hash = block.reduce((sum, text) => extend(sum, hashOfKey(keyOf(leniency, text))), 0);
-      const places = byHash.get(hash) ?? [];
-      byHash.set(hash, places);
-      byBlock.set(block, places);
-      filter[hash >>> (32 - FILTER_BITS)] = 1;
-    }
-    const prefix = this.#prefixes.get(leniency) ?? this.#hashLines(leniency);
-    this.#prefixes.set(leniency, prefix);
-    let power = 1;
-    for (let step = 0; step < length; step++) power = Math.imul(power, BASE);
-    for (let line = 0; line + length < prefix.length; line++) {
-      const hash = ((prefix[line + length] ?? 0) - Math.imul(prefix[line] ?? 0, power)) | 0;
-      if (filter[hash >>> (32 - FILTER_BITS)] === 1) byHash.get(hash)?.push(line);
-    }
-    return byBlock;
+    const blocks = this.#byLength.get(length) ?? [];
+    const sought = prefixesOf(blocks.flatMap((block) => block.map((text) => keyOf(leniency, text))));
+    const places = matchingRuns(sought, this.#prefixes(leniency), length);
+    return new Map(blocks.map((block, index) => [block, places[index] ?? []]));
   }
 
-  /** Item `n` is the hash of the first `n` lines. */
-  #hashLines(leniency: Leniency): Int32Array {
+  #prefixes(leniency: Leniency): Prefixes {
     const { lines } = this;
-    const prefix = new Int32Array(lines.count + 1);
-    for (let line = 0, sum = 0; line < lines.count; line++) {
-      const hash =
-        leniency === "typography" ? hashOfKey(this.#keyAt(leniency, line)) : hashInPlace(leniency, lines, line);
-      sum = extend(sum, hash);
-      prefix[line + 1] = sum;
-    }
-    return prefix;
+    this.#plain ??= whitespacePrefixes(lines);
+    if (leniency !== "typography") return this.#plain[leniency];
+    this.#folded ??= firstNonAscii(lines.text)
+      ? prefixesOf(Array.from({ length: lines.count }, (_, line) => this.#keyAt(leniency, line)))
+      : this.#plain.indent;
+    return this.#folded;
   }
-}
-
-const extend = (sum: number, hash: number): number => (Math.imul(sum, BASE) + hash) | 0;
-
-const hashOfKey = (key: string): number => hashOf(key, 0, key.length);
-
-function hashInPlace(leniency: Leniency, lines: Lines, line: number): number {
-  const start = lines.start(line);
-  const end = keyEnd(leniency, lines.text, start, lines.end(line));
-  return hashOf(lines.text, keyStart(leniency, lines.text, start, end), end);
-}
-
-function hashOf(text: string, start: number, end: number): number {
-  let hash = 0x1505;
-  for (let at = start; at < end; at++) hash = Math.imul(hash ^ text.charCodeAt(at), BASE);
-  return Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d);
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { type Failure, fail, ok, type Result } from "../core/result.ts";
 
 export const BOM = "\uFEFF";
+const MAX_LINES = 5_000_000;
 const UTF8_BOM = Buffer.from([0xef, 0xbb, 0xbf]);
 
 /** `legacy` is any 8-bit encoding. It is held as Latin-1, which gives every byte back whatever it stood for. */
@@ -32,7 +33,20 @@ export function decodeFile(path: string, bytes: Buffer): Result<FileText> {
   }
   const bom = UTF8_BOM.equals(bytes.subarray(0, 3));
   const legacy = encoding === "legacy";
-  return ok({ text: bytes.toString(legacy ? "latin1" : "utf8", bom ? 3 : 0), legacy, bom });
+  const text = bytes.toString(legacy ? "latin1" : "utf8", bom ? 3 : 0);
+  if (hasTooManyLines(text)) {
+    return fail("limit", `${path} is over ${MAX_LINES} lines long, too long to edit. Use a command instead.`);
+  }
+  return ok({ text, legacy, bom });
+}
+
+function hasTooManyLines(text: string): boolean {
+  if (text.length <= MAX_LINES) return false;
+  return ["\n", "\r"].some((ending) => {
+    let count = 0;
+    for (let at = text.indexOf(ending); at !== -1 && count <= MAX_LINES; at = text.indexOf(ending, at + 1)) count++;
+    return count > MAX_LINES;
+  });
 }
 
 export function encodeFile({ text, legacy, bom }: FileText): Buffer {

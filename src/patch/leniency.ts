@@ -12,17 +12,15 @@ export const IGNORED: Readonly<Record<Exclude<Leniency, "exact">, string>> = {
 
 const isBlank = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
 
-/** Where the part of `text[start, end)` that counts begins. */
-export function keyStart(leniency: Leniency, text: string, start: number, end: number): number {
-  if (leniency === "exact" || leniency === "trailing") return start;
+/** Where `text[start, end)` begins without its leading blanks. */
+export function trimmedStart(text: string, start: number, end: number): number {
   let at = start;
   while (at < end && isBlank(text.charCodeAt(at))) at++;
   return at;
 }
 
-/** Where the part of `text[start, end)` that counts ends. */
-export function keyEnd(leniency: Leniency, text: string, start: number, end: number): number {
-  if (leniency === "exact") return end;
+/** Where `text[start, end)` ends without its trailing blanks. */
+export function trimmedEnd(text: string, start: number, end: number): number {
   let at = end;
   while (at > start && isBlank(text.charCodeAt(at - 1))) at--;
   return at;
@@ -30,9 +28,10 @@ export function keyEnd(leniency: Leniency, text: string, start: number, end: num
 
 /** Two lines match if their keys are equal. */
 export function keyOf(leniency: Leniency, line: string): string {
+  if (leniency === "exact") return line;
   if (leniency === "typography" && firstNonAscii(line)) return fold(line).trim();
-  const end = keyEnd(leniency, line, 0, line.length);
-  return line.slice(keyStart(leniency, line, 0, end), end);
+  const end = trimmedEnd(line, 0, line.length);
+  return line.slice(leniency === "trailing" ? 0 : trimmedStart(line, 0, end), end);
 }
 
 const fold = (line: string): string =>

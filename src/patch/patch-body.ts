@@ -3,6 +3,7 @@ import { fail, ok, type Result } from "../core/result.ts";
 export const BEGIN = "*** Begin Patch";
 export const END = "*** End Patch";
 
+const MAX_LINES = 1_000_000;
 const FENCE = /^(`{3,}|~{3,})[^`]*$/;
 const HEREDOC = /^(?:(?:apply_?patch|cat)\s*)?<<(-?)\s*(?:'([^']+)'|"([^"]+)"|\\?([^\s'"<>|&;]+))$/;
 
@@ -15,7 +16,8 @@ export interface PatchBody {
 
 /** Finds the body inside blank lines, code fences and heredocs. A wrapper left open means that the text was cut. */
 export function patchBody(text: string): Result<PatchBody> {
-  let lines = text.split(text.includes("\n") ? /\r?\n/ : "\r");
+  let lines = text.split(text.includes("\n") ? /\r?\n/ : "\r", MAX_LINES + 1);
+  if (lines.length > MAX_LINES) return fail("limit", `The patch is over ${MAX_LINES} lines long. Send it in parts.`);
   let first = 0;
   let last = lines.length - 1;
   const trimmed = (index: number): string => (lines[index] ?? "").trim();

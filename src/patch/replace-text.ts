@@ -4,7 +4,8 @@ import { firstAtLeast, Lines } from "./lines.ts";
 import { nearMiss } from "./near-miss.ts";
 
 const MAX_NAMED_PLACES = 10;
-const MAX_RESULT_LENGTH = 256 * 2 ** 20;
+const MAX_REPLACEMENTS = 1_000_000;
+const MAX_GROWTH = 64 * 2 ** 20;
 
 export interface Replacement {
   readonly oldText: string;
@@ -62,8 +63,11 @@ export function replaceText(path: string, bytes: Buffer, { oldText, newText, all
   const middle = wanted.slice(head, wanted.length - tail);
   const refusal = unwritableText(path, file, middle);
   if (refusal) return refusal;
-  if (file.text.length + places.length * middle.length > MAX_RESULT_LENGTH) {
-    return fail("limit", `The edit would make ${path} longer than ${MAX_RESULT_LENGTH} characters.`);
+  if (places.length > MAX_REPLACEMENTS || places.length * middle.length > MAX_GROWTH) {
+    return fail(
+      "limit",
+      `One edit may replace ${MAX_REPLACEMENTS} places and add ${MAX_GROWTH} characters. Use a command.`,
+    );
   }
   const parts: string[] = [];
   let copied = 0;
@@ -91,7 +95,7 @@ function withLf(original: string): { readonly text: string; readonly offsetInFil
 function occurrences(text: string, sought: string, all: boolean): readonly number[] {
   const places: number[] = [];
   for (let at = text.indexOf(sought); at !== -1; at = text.indexOf(sought, at + (all ? sought.length : 1))) {
-    if (places.push(at) > MAX_NAMED_PLACES && !all) break;
+    if (places.push(at) > (all ? MAX_REPLACEMENTS : MAX_NAMED_PLACES)) break;
   }
   return places;
 }

@@ -15,6 +15,3 @@ export function summaryOf(changes: readonly FileChange[]): string {
   );
   return `Success. Updated the following files:\n${rows.join("")}`;
 }
-
-export const warningLines = (warnings: readonly string[]): string =>
-  warnings.map((warning) => `Warning: ${warning}\n`).join("");
