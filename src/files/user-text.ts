@@ -32,7 +32,7 @@ function decode(bytes: Buffer): Result<string> {
 }
 
 /** Mostly-Latin UTF-16 has a zero in one half of most code units, and seldom in the other. */
-function guessByteOrder(bytes: Buffer): "le" | "be" | undefined {
+export function guessByteOrder(bytes: Buffer): "le" | "be" | undefined {
   const sample = bytes.subarray(0, 4096);
   const zeros = (parity: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === parity).length;
   const [even, odd] = [zeros(0), zeros(1)];

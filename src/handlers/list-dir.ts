@@ -10,6 +10,8 @@ import { locate, unreadable } from "./read/locate.ts";
 
 interface Entry {
   readonly parent: Entry | undefined;
+  /** Its place among its siblings. */
+  readonly rank: number;
   readonly row: string;
 }
 
@@ -60,11 +62,11 @@ async function* walk(root: string, depth: number, signal: AbortSignal): AsyncGen
       children = await readdir(path, { withFileTypes: true });
     } catch (error) {
       if (!parent) throw error;
-      yield { parent, row: `${indent}[Cannot be listed: ${codeOf(error)}.]` };
+      yield { parent, rank: 0, row: `${indent}[Cannot be listed: ${codeOf(error)}.]` };
     }
-    for (const child of children.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    for (const [rank, child] of children.sort((a, b) => (a.name < b.name ? -1 : 1)).entries()) {
       const mark = child.isDirectory() ? "/" : child.isSymbolicLink() ? "@" : "";
-      const entry = { parent, row: `${indent}${printable(child.name)}${mark}` };
+      const entry = { parent, rank, row: `${indent}${printable(child.name)}${mark}` };
       yield entry;
       if (mark === "/" && level + 1 < depth) {
         queue.push({ path: join(path, child.name), level: level + 1, parent: entry });
@@ -82,6 +84,6 @@ function asTree(entries: Iterable<Entry>): readonly string[] {
     children.get(entry.parent)?.push(entry);
   }
   const rowsUnder = (parent: Entry | undefined): string[] =>
-    (children.get(parent) ?? []).sort((a, b) => (a.row < b.row ? -1 : 1)).flatMap((it) => [it.row, ...rowsUnder(it)]);
+    (children.get(parent) ?? []).sort((a, b) => a.rank - b.rank).flatMap((it) => [it.row, ...rowsUnder(it)]);
   return rowsUnder(undefined);
 }

@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { sniffImageType } from "../../core/image-type.ts";
 import { fail, ok, type Result } from "../../core/result.ts";
 import { boundaryAfter, boundaryBefore } from "../../core/utf8.ts";
+import { guessByteOrder } from "../../files/user-text.ts";
 import { unreadable } from "./locate.ts";
 
 const CHUNK_BYTES = 256 * 1024;
@@ -66,16 +67,12 @@ const notText = (path: string, head: Buffer): string =>
     ? `${path} is an image, not text. Use view_image.`
     : `${path} is a binary file, not text. Inspect it with a program that knows its format.`;
 
-/** UTF-16 becomes UTF-8. Without a byte order mark it shows as a zero in most of the high bytes, and few others. */
+/** UTF-16 becomes UTF-8, so that all lines are split and cut as bytes. */
 function transcoderFor(head: Buffer): (bytes: Buffer) => Buffer {
-  const sample = head.subarray(0, 1024);
-  const zerosAt = (side: number): number => sample.filter((byte, at) => byte === 0 && at % 2 === side).length;
-  const is = (mark: string, high: number): boolean =>
-    sample.toString("latin1", 0, 2) === mark ||
-    (sample.length % 2 === 0 && zerosAt(high) > sample.length / 4 && zerosAt(1 - high) < sample.length / 32);
-  const encoding = is("\xff\xfe", 1) ? "utf-16le" : is("\xfe\xff", 0) ? "utf-16be" : undefined;
-  if (!encoding) return (bytes) => bytes;
-  const decoder = new TextDecoder(encoding);
+  const mark = head.toString("hex", 0, 2);
+  const order = mark === "fffe" ? "le" : mark === "feff" ? "be" : guessByteOrder(head);
+  if (!order) return (bytes) => bytes;
+  const decoder = new TextDecoder(`utf-16${order}`);
   return (bytes) => Buffer.from(decoder.decode(bytes, { stream: true }));
 }
 
