@@ -1,0 +1,18 @@
+import { UNKNOWN_FAMILY } from "../config/families.ts";
+import { createRouter } from "../router/router.ts";
+import { stripDescriptions } from "../spec/strip-descriptions.ts";
+import type { DumpFlags } from "./dump.ts";
+import { printJson, say } from "./output.ts";
+import { withToolset } from "./toolset.ts";
+
+export const dump = (flags: DumpFlags): Promise<void> =>
+  withToolset(flags, ({ registry }) => {
+    const wire = flags.wire ?? (registry.config?.family ?? UNKNOWN_FAMILY).wire;
+    const router = createRouter(registry, { wire, strict: flags.strict });
+    const tools = router.specs();
+    for (const { tool, path, kind, message } of router.notes()) {
+      if (kind === "omitted" && path === "#") say(`${JSON.stringify(tool)} is set aside: ${message}`);
+      else if (flags.notes) say(`${JSON.stringify(tool)} at ${path} (${kind}): ${message}`);
+    }
+    printJson(flags.descriptions ? tools : stripDescriptions(tools));
+  });

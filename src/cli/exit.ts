@@ -1,0 +1,49 @@
+import { constants } from "node:os";
+import { CommanderError } from "commander";
+import { ConfigError, messageOf } from "../core/errors.ts";
+import type { Result } from "../core/result.ts";
+import { say } from "./output.ts";
+
+export const FAILED_JOB = 1;
+export const WRONG_CALL = 2;
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Ends a command that threw. A `ConfigError` is a wrong call, and anything else a failed job. */
+export function reportFailure(thrown: unknown): void {
+  if (thrown instanceof CommanderError) {
+    process.exitCode = thrown.exitCode === 0 ? 0 : WRONG_CALL;
+    return;
+  }
+  say(process.env.TOOLRACK_DEBUG && thrown instanceof Error ? String(thrown.stack) : messageOf(thrown));
+  process.exitCode = thrown instanceof ConfigError ? WRONG_CALL : FAILED_JOB;
+}
+
+/** The value of an input that the user gave. If it could not be read, the call was wrong. */
+export function required<T>(input: Result<T>): T {
+  if (input.ok) return input.value;
+  throw new ConfigError(input.error.message);
+}
+
+/**
+ * Runs a job that has something to clean up. Ctrl-C, SIGTERM or SIGHUP aborts its signal and waits for it, and the
+ * exit code is then the shell's 128 + n. A second signal exits at once.
+ */
+export async function interruptible(job: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const controller = new AbortController();
+  let exitCode: number | undefined;
+  const stop = (name: NodeJS.Signals): void => {
+    if (exitCode !== undefined) process.exit(exitCode);
+    exitCode = 128 + constants.signals[name];
+    controller.abort();
+  };
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  try {
+    await job(controller.signal);
+  } catch (thrown) {
+    if (exitCode === undefined) throw thrown;
+  } finally {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+  }
+  if (exitCode !== undefined) process.exitCode = exitCode;
+}

@@ -1,0 +1,35 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { VERSION } from "../core/version.ts";
+import { applyPatchCommand } from "./apply-patch.ts";
+import { callCommand } from "./call.ts";
+import { dumpCommand } from "./dump.ts";
+import { reportFailure } from "./exit.ts";
+import { modelsCommand } from "./models.ts";
+import { examples, ignoreClosedPipes } from "./output.ts";
+
+// A command's file declares its flags and imports the rest when it runs, so that `--help` loads almost nothing.
+const program = new Command("toolrack")
+  .description("Shows the tools that a model gets, in any provider's dialect, and runs them.")
+  .version(VERSION)
+  .addCommand(dumpCommand())
+  .addCommand(modelsCommand())
+  .addCommand(callCommand())
+  .addCommand(applyPatchCommand())
+  .addHelpText(
+    "after",
+    `${examples(
+      "toolrack dump --model gpt-5-codex",
+      "toolrack dump --mcp-config .mcp.json --wire anthropic",
+      `toolrack call read_file --model claude-sonnet-4-5 --args '{"file_path":"README.md"}'`,
+    )}\n\nData goes to stdout, and all else to stderr. Exit 0 is success, 1 a failed job, 2 a wrong call.`,
+  );
+
+function throwOnExit(command: Command, path: string): void {
+  command.exitOverride().showHelpAfterError(`Run "${path} --help" for usage.`);
+  for (const child of command.commands) throwOnExit(child, `${path} ${child.name()}`);
+}
+
+ignoreClosedPipes();
+throwOnExit(program, program.name());
+program.parseAsync().catch(reportFailure);

@@ -1,0 +1,27 @@
+import { codeOf, messageOf } from "../core/errors.ts";
+
+/** Data. Set `process.exitCode` afterwards and never call `process.exit`, which drops what a pipe has not yet taken. */
+export function print(text: string): void {
+  process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
+}
+
+export const printJson = (value: unknown): void => print(JSON.stringify(value, undefined, 2));
+
+/** Anything that is not data. */
+export function say(message: string): void {
+  process.stderr.write(`toolrack: ${message}\n`);
+}
+
+/** A reader that stops early, such as `head`, is no failure, and the command still cleans up. */
+export function ignoreClosedPipes(): void {
+  process.stderr.on("error", () => {});
+  process.stdout.on("error", (error) => {
+    if (codeOf(error) === "EPIPE") return;
+    say(`The output could not be written: ${messageOf(error)}`);
+    process.exitCode = 1;
+  });
+}
+
+/** The closing section of a command's help. */
+export const examples = (...lines: readonly string[]): string =>
+  `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;

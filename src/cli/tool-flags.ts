@@ -1,0 +1,27 @@
+import type { Command } from "commander";
+import { FEATURES } from "../config/features.ts";
+
+/** Where a command's tools come from. To add a source, declare it here and read it in `toolset.ts`. */
+export interface ToolFlags {
+  readonly model?: string;
+  readonly enable?: readonly string[];
+  readonly disable?: readonly string[];
+  readonly tools?: readonly string[];
+  readonly mcpConfig?: readonly string[];
+}
+
+const each = (value: string, earlier: readonly string[] = []): readonly string[] => [...earlier, value];
+
+const eachWord = (value: string, earlier: readonly string[] = []): readonly string[] => [
+  ...earlier,
+  ...value.split(",").map((word) => word.trim()),
+];
+
+/** Adds the flags that every command with tools shares. */
+export const withToolFlags = (command: Command): Command =>
+  command
+    .option("-m, --model <slug>", "offer this model's built-in tools; without it there are none")
+    .option("--enable <feature>", `turn a feature on (repeatable): ${FEATURES.join(", ")}`, eachWord)
+    .option("--disable <feature>", "turn a feature off (repeatable)", eachWord)
+    .option("--tools <file>", "add the tools of a saved tools/list result (repeatable)", each)
+    .option("--mcp-config <file>", "start the MCP servers of a config file, and add their tools (repeatable)", each);

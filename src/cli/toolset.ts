@@ -1,0 +1,104 @@
+import { buildSpecs } from "../build-specs.ts";
+import { UNKNOWN_FAMILY } from "../config/families.ts";
+import { type ToolsConfig, toolsConfig } from "../config/tools-config.ts";
+import { ConfigError } from "../core/errors.ts";
+import type { McpServer } from "../handlers/mcp-server.ts";
+import { mcpTools } from "../handlers/mcp-tools.ts";
+import type { McpConnection } from "../mcp/index.ts";
+import type { Registry } from "../registry.ts";
+import { RegistryBuilder } from "../registry-builder.ts";
+import { type McpTool, specOfMcpTool } from "../spec/mcp-tool.ts";
+import { makeTool, type Tool, toolError } from "../tool.ts";
+import { interruptible, required } from "./exit.ts";
+import { say } from "./output.ts";
+import { readSavedTools } from "./saved-tools.ts";
+import type { ToolFlags } from "./tool-flags.ts";
+
+export interface Toolset {
+  readonly registry: Registry;
+  /** Aborts on Ctrl-C. */
+  readonly signal: AbortSignal;
+}
+
+/** Gathers the tools that the flags name, runs `job`, and ends the servers that it started, whatever happens. */
+export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => void | Promise<void>): Promise<void> {
+  if (flags.model === undefined && !flags.tools && !flags.mcpConfig) {
+    throw new ConfigError("There are no tools. Give --model, --tools or --mcp-config.");
+  }
+  // What can be refused is read first, so that a wrong call starts no server.
+  const config = configOf(flags);
+  const saved: SavedTool[] = [];
+  for (const file of flags.tools ?? []) saved.push(...(await savedIn(file)));
+
+  await interruptible(async (signal) => {
+    const connections: McpConnection[] = [];
+    try {
+      for (const file of flags.mcpConfig ?? []) connections.push(await connect(file, signal));
+      const servers = connections.flatMap((connection) => connection.servers);
+      const registry = withSaved(builderOf(config, servers), saved).build();
+      if (registry.list().length === 0 && connections.some(({ failures }) => failures.length > 0)) {
+        throw new Error("There are no tools, because no MCP server gave any.");
+      }
+      await job({ registry, signal });
+    } finally {
+      await Promise.all(connections.map((connection) => connection.close()));
+    }
+  });
+}
+
+function configOf({ model, enable = [], disable = [] }: ToolFlags): ToolsConfig | undefined {
+  if (model === undefined) {
+    if (enable.length + disable.length > 0) throw new ConfigError("--enable and --disable need --model.");
+    return undefined;
+  }
+  if (model.trim() === "") throw new ConfigError("--model is empty. Name a model, such as gpt-5-codex.");
+  const both = enable.find((feature) => disable.includes(feature));
+  if (both !== undefined) throw new ConfigError(`"${both}" is given to both --enable and --disable.`);
+  const features = Object.fromEntries([...enable, ...disable].map((feature) => [feature, enable.includes(feature)]));
+  const config = toolsConfig({ model, features });
+  if (config.family.id === UNKNOWN_FAMILY.id) {
+    say(`Unknown model ${JSON.stringify(model)}: it gets the default tools. "toolrack models" lists the families.`);
+  }
+  return config;
+}
+
+async function connect(file: string, signal: AbortSignal): Promise<McpConnection> {
+  const { connectMcp } = await import("../mcp/index.ts");
+  const connection = await connectMcp(file, { signal });
+  for (const { message } of connection.failures) say(message);
+  return connection;
+}
+
+const builderOf = (config: ToolsConfig | undefined, mcp: readonly McpServer[]): RegistryBuilder =>
+  config ? buildSpecs(config, { mcp }) : RegistryBuilder.empty().add(...mcpTools(mcp));
+
+interface SavedTool {
+  readonly file: string;
+  readonly tool: McpTool;
+}
+
+async function savedIn(file: string): Promise<readonly SavedTool[]> {
+  const { tools, warnings } = required(await readSavedTools(file));
+  for (const warning of warnings) say(warning);
+  return tools.map((tool) => ({ file, tool }));
+}
+
+/** Saved tools keep their own names, so one may find its name taken. */
+function withSaved(builder: RegistryBuilder, saved: readonly SavedTool[]): RegistryBuilder {
+  const others = builder.build();
+  const kept = new Map<string, Tool>();
+  for (const entry of saved) {
+    const { name } = entry.tool;
+    if (others.find(name) || kept.has(name)) {
+      say(`${entry.file}: ${JSON.stringify(name)} is set aside: an earlier tool has that name.`);
+    } else kept.set(name, serverless(entry));
+  }
+  return builder.add(...kept.values());
+}
+
+const serverless = ({ file, tool }: SavedTool): Tool =>
+  makeTool(specOfMcpTool(tool), {
+    capabilities: tool.annotations?.readOnlyHint === true ? ["mcp", "read"] : ["mcp"],
+    run: () =>
+      toolError(`"${tool.name}" comes from the saved list ${file}, so there is no server to run it. Use --mcp-config.`),
+  });
