@@ -19,3 +19,25 @@ export const DEFAULT_LIMITS: RouterLimits = {
 
 /** The longest delay that `setTimeout` takes; a longer one would fire at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** Foreign schemas are untrusted. Past any of these, the tool is set aside. */
+export const SCHEMA_LIMITS = {
+  /** Subschemas, property names and literal values that the root reaches. */
+  nodes: 100_000,
+  /** Characters of names, descriptions and literals. */
+  characters: 4_000_000,
+  /** Nesting, counted through references. */
+  depth: 256,
+  /** Subschemas that apply to one value once references are expanded. */
+  expansion: 20_000,
+  /** Steps spent merging `allOf` and unions. */
+  mergeSteps: 500_000,
+} as const;
+
+export const ARGUMENT_LIMITS = {
+  /** Characters of JSON text. */
+  characters: 32_000_000,
+  depth: 128,
+  /** For one check against a schema whose patterns or unions could take exponential time. */
+  validationMs: 250,
+} as const;

@@ -1,0 +1,39 @@
+export { type BuildSpecsOptions, buildSpecs } from "./build-specs.ts";
+export type { ModelFamily } from "./config/families.ts";
+export type { Feature } from "./config/features.ts";
+export { type ToolsConfig, type ToolsConfigParams, toolsConfig } from "./config/tools-config.ts";
+export type { ContentBlock, ToolOutput } from "./core/content.ts";
+export { ConfigError, DuplicateToolError, ToolNotFoundError, TooManyToolsError } from "./core/errors.ts";
+export type { JsonValue } from "./core/json.ts";
+export type { Result, ToolError } from "./core/result.ts";
+export type { WireId } from "./core/wire-id.ts";
+export type { McpServer } from "./handlers/mcp-server.ts";
+export type { Registry } from "./registry.ts";
+export { RegistryBuilder } from "./registry-builder.ts";
+export type { RouterOptions } from "./router/options.ts";
+export { createRouter, type Router, type WireRouter } from "./router/router.ts";
+export type { RouterState } from "./router/state.ts";
+export type {
+  Approval,
+  ApprovalRequest,
+  Approver,
+  CallOptions,
+  Decision,
+  Middleware,
+  RouterEvent,
+} from "./router/types.ts";
+export type { McpTool } from "./spec/mcp-tool.ts";
+export { stripDescriptions } from "./spec/strip-descriptions.ts";
+export type { ToolCall, ToolSpec } from "./spec/tool-spec.ts";
+export {
+  type Capability,
+  defineTool,
+  type Tool,
+  type ToolContext,
+  type ToolDefinition,
+  toolError,
+  toolResult,
+} from "./tool.ts";
+export { type ConvertedTools, convertTools } from "./wire/convert-tools.ts";
+export type { Note, WireOptions } from "./wire/tool-set.ts";
+export type { WireTypes } from "./wire/wires.ts";

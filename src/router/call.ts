@@ -1,0 +1,91 @@
+import { messageOf } from "../core/errors.ts";
+import type { Registry } from "../registry.ts";
+import type { Conversation } from "./conversation.ts";
+import { Lifetime } from "./lifetime.ts";
+import { type Turn, Turns } from "./turns.ts";
+import type { CallOptions, CallRef, Decision, EventBody, EventListener, RouterEvent } from "./types.ts";
+
+/** Where a call comes from. The calls of one response share one, and so do a call and those that it makes. */
+export interface Origin {
+  readonly conversation: Conversation;
+  /** Taken at the start, so that calls in flight finish on it after a `replace`. */
+  readonly registry: Registry;
+  readonly options: CallOptions;
+  /** Those not yet used up. */
+  readonly decisions: Decision[];
+}
+
+/** One call: who it is, where it stands in the order, and who hears of it. */
+export class Call implements Origin {
+  readonly id: string;
+  readonly name: string;
+  readonly parent: Call | undefined;
+  readonly conversation: Conversation;
+  readonly registry: Registry;
+  readonly options: CallOptions;
+  readonly decisions: Decision[];
+  readonly lifetime: Lifetime;
+  /** Whether anyone listens, so that no event is built for nobody. */
+  heard: boolean;
+  turn: Turn | undefined;
+  #childTurns: Turns | undefined;
+  #children = 0;
+
+  constructor(id: string, name: string, origin: Origin, within: Lifetime, parent?: Call) {
+    this.id = id;
+    this.name = name;
+    this.parent = parent;
+    this.conversation = origin.conversation;
+    this.registry = origin.registry;
+    this.options = origin.options;
+    this.decisions = origin.decisions;
+    this.lifetime = new Lifetime(within);
+    this.heard = this.options.onEvent !== undefined || this.conversation.options.onEvent !== undefined;
+  }
+
+  /** Nested calls are ordered among themselves, inside their parent's turn. */
+  get turns(): Turns {
+    if (!this.parent) return this.conversation.turns;
+    this.parent.#childTurns ??= new Turns();
+    return this.parent.#childTurns;
+  }
+
+  /** The names of the calls that led here, outermost first. */
+  get chain(): readonly string[] {
+    return [...(this.parent?.chain ?? []), this.name];
+  }
+
+  get ref(): CallRef {
+    return { callId: this.id, ...(this.parent && { parentId: this.parent.id }), tool: this.name };
+  }
+
+  child(name: string, within: Lifetime): Call {
+    return new Call(`${this.id}.${++this.#children}`, name, this, within, this);
+  }
+
+  /** Resolves once this call, and each one above it, runs alone. */
+  async becomeExclusive(): Promise<void> {
+    if (this.turn) this.turns.upgrade(this.turn);
+    await this.turn?.ready;
+    await this.parent?.becomeExclusive();
+  }
+
+  emit(body: EventBody): void {
+    if (!this.heard) return;
+    const event: RouterEvent = { ...this.ref, ...body };
+    if (body.type === "end") this.heard = false;
+    tell(this.conversation.options.onEvent, event);
+    tell(this.options.onEvent, event);
+  }
+}
+
+/** A listener's fault must not cost the model its answer, and must not pass unseen. */
+function tell(listener: EventListener | undefined, event: RouterEvent): void {
+  const warn = (error: unknown): void => process.emitWarning(`An onEvent listener threw: ${messageOf(error)}`);
+  try {
+    const returned: unknown = listener?.(event);
+    if (returned instanceof Promise) returned.catch(warn);
+  } catch (error) {
+    warn(error);
+  }
+}

@@ -1,0 +1,103 @@
+import type { ToolOutput } from "../core/content.ts";
+import { ok, type Result } from "../core/result.ts";
+import { type HandlerEvent, HOST, type Host, type Intent, type Workspace } from "../handlers/host.ts";
+import type { Tool, ToolContext } from "../tool.ts";
+import { ask, assess, grantFor, type Question, requestFor, unanswered } from "./approval.ts";
+import type { Call } from "./call.ts";
+import type { Lifetime } from "./lifetime.ts";
+
+export type Invoker = (parent: Attempt, name: string, args: unknown) => Promise<Result<ToolOutput>>;
+
+/** One run of a handler. Middleware may make several of one call. */
+export interface Attempt {
+  readonly call: Call;
+  readonly tool: Tool;
+  readonly args: unknown;
+  readonly context: unknown;
+  readonly lifetime: Lifetime;
+}
+
+/** The router's side of an attempt, which only built-ins reach. */
+export class CallHost implements Host {
+  readonly #attempt: Attempt;
+
+  constructor(attempt: Attempt) {
+    this.#attempt = attempt;
+  }
+
+  get workspace(): Workspace {
+    return this.#attempt.call.conversation.workspace;
+  }
+
+  emit(event: HandlerEvent): void {
+    this.#attempt.call.emit(event);
+  }
+
+  /** `args` are what `needsApproval` is given, where a schema library has transformed them. */
+  async authorize(intent: Intent, args: unknown = this.#attempt.args): Promise<Result<void>> {
+    const { call, tool, context } = this.#attempt;
+    return this.settle(await assess(tool, args, intent, context, call.conversation));
+  }
+
+  ownAbort(): void {
+    if (!this.#attempt.lifetime.failure) this.#attempt.lifetime.hold();
+  }
+
+  /** Asks the question if there is one. A call that was answered meanwhile is never allowed to go on. */
+  async settle(assessed: Result<Question | undefined>): Promise<Result<void>> {
+    const { call, tool, args, lifetime } = this.#attempt;
+    if (lifetime.failure) return lifetime.failure;
+    if (!assessed.ok) return assessed;
+    if (!assessed.value) return ok(undefined);
+    return ask(call, requestFor({ ...call.ref, tool: tool.name }, args, assessed.value), assessed.value, lifetime);
+  }
+}
+
+/** Its functions are getters, so that they cost nothing until read and survive destructuring. */
+export class CallContext implements ToolContext {
+  readonly callId: string;
+  readonly cwd: string;
+  readonly context: unknown;
+  readonly #attempt: Attempt;
+  readonly #invoke: Invoker;
+
+  constructor(attempt: Attempt, invoke: Invoker) {
+    this.callId = attempt.call.id;
+    this.cwd = attempt.call.conversation.workspace.cwd;
+    this.context = attempt.context;
+    this.#attempt = attempt;
+    this.#invoke = invoke;
+  }
+
+  get [HOST](): CallHost {
+    return new CallHost(this.#attempt);
+  }
+
+  get signal(): AbortSignal {
+    return this.#attempt.lifetime.signal;
+  }
+
+  get invoke(): ToolContext["invoke"] {
+    return (name, args) => this.#invoke(this.#attempt, name, args);
+  }
+
+  get progress(): ToolContext["progress"] {
+    return (update) => {
+      this.#attempt.call.emit({ ...(typeof update === "string" ? { message: update } : update), type: "progress" });
+    };
+  }
+
+  get approve(): ToolContext["approve"] {
+    const { call, tool } = this.#attempt;
+    return ({ reason, command, diff }) => {
+      const grants = [grantFor(tool.name, "asked", reason, command ?? "")];
+      return this[HOST].settle(unanswered(call.conversation, { reason, command, diff, grants }));
+    };
+  }
+
+  /** A plain copy, which middleware can spread. */
+  spreadable(): ToolContext {
+    const { callId, cwd, context, signal, invoke, progress, approve } = this;
+    return { callId, cwd, context, signal, invoke, progress, approve };
+  }
+}

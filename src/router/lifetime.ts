@@ -1,0 +1,139 @@
+import { MAX_TIMER_MS } from "../core/limits.ts";
+import { type Failure, fail, type Result } from "../core/result.ts";
+
+export const CANCELLED = fail(
+  "cancelled",
+  "The call was cancelled before it finished. Check its effects before you repeat it.",
+);
+
+/**
+ * A node in the tree of running work: the conversation, its calls, and the calls that they make.
+ * An abort travels down. A pause of the clock and a hold on the answer travel up.
+ */
+export class Lifetime {
+  /** Why it was aborted, if it was. */
+  failure: Failure | undefined;
+  readonly #parent: Lifetime | undefined;
+  #children: Set<Lifetime> | undefined;
+  #controller: AbortController | undefined;
+  #answer: ((failure: Failure) => void) | undefined;
+  #onIdle: (() => void) | undefined;
+  #holding = false;
+  #holds = 0;
+  #pauses = 0;
+  #clock: { limitMs: number; leftMs: number; since: number; timer?: NodeJS.Timeout } | undefined;
+
+  constructor(parent?: Lifetime) {
+    this.#parent = parent;
+    if (!parent) return;
+    parent.#children ??= new Set();
+    parent.#children.add(this);
+    if (parent.failure) this.failure = CANCELLED;
+  }
+
+  /** Made on first use, since most calls never read it. */
+  get signal(): AbortSignal {
+    if (!this.#controller) {
+      this.#controller = new AbortController();
+      if (this.failure) this.#controller.abort(reasonOf(this.failure));
+    }
+    return this.#controller.signal;
+  }
+
+  abort(failure: Failure = CANCELLED): void {
+    if (this.failure) return;
+    this.failure = failure;
+    if (this.#holds === 0) this.#answer?.(failure);
+    this.#controller?.abort(reasonOf(failure));
+    for (const child of this.#children ?? []) child.abort();
+  }
+
+  /** Aborts when `signal` does, until the returned function is called. */
+  follow(signal: AbortSignal): () => void {
+    const abort = (): void => this.abort();
+    if (signal.aborted) abort();
+    else signal.addEventListener("abort", abort, { once: true });
+    return () => signal.removeEventListener("abort", abort);
+  }
+
+  /** Gives the work's result, or the reason for an abort if that comes first. `work` must not reject. */
+  race<T>(work: Promise<Result<T>>): Promise<Result<T>> {
+    return new Promise((resolve) => {
+      this.#answer = resolve;
+      if (this.failure && this.#holds === 0) resolve(this.failure);
+      work.then(resolve);
+    });
+  }
+
+  startClock(limitMs: number): void {
+    if (limitMs > MAX_TIMER_MS) return;
+    this.#clock = { limitMs, leftMs: limitMs, since: 0 };
+    if (this.#pauses === 0) this.#runClock();
+  }
+
+  /** Stops this clock while `wait` lasts and, unless `alone`, those of the callers above. */
+  async paused<T>(wait: () => Promise<T>, alone = false): Promise<T> {
+    const line = alone ? [this] : this.#line();
+    for (const each of line) if (each.#pauses++ === 0) each.#stopClock();
+    try {
+      return await wait();
+    } finally {
+      for (const each of line) if (--each.#pauses === 0) each.#runClock();
+    }
+  }
+
+  /** From now until `end`, an abort here or above waits for this work's own answer. */
+  hold(): void {
+    if (this.#holding) return;
+    this.#holding = true;
+    for (const each of this.#line()) each.#holds++;
+  }
+
+  /** Cancels whatever this work left running, and leaves the tree. */
+  end(): void {
+    clearTimeout(this.#clock?.timer);
+    this.#clock = undefined;
+    this.failure ??= CANCELLED;
+    if (this.#children) for (const child of this.#children) child.abort();
+    if (this.#holding) {
+      // A turn of the event loop lets the true answer travel up before a waiting abort takes its place.
+      for (const each of this.#line()) if (--each.#holds === 0) setImmediate(() => each.#answerAbort());
+    }
+    const parent = this.#parent;
+    if (!parent) return;
+    if (parent.#children?.delete(this) && parent.#children.size === 0) parent.#onIdle?.();
+  }
+
+  /** Resolves once no child is running. One caller at a time may wait. */
+  idle(): Promise<void> | undefined {
+    if (!this.#children?.size) return undefined;
+    return new Promise((resolve) => {
+      this.#onIdle = resolve;
+    });
+  }
+
+  #answerAbort(): void {
+    if (this.failure && this.#holds === 0) this.#answer?.(this.failure);
+  }
+
+  #line(): Lifetime[] {
+    return this.#parent ? [this, ...this.#parent.#line()] : [this];
+  }
+
+  #runClock(): void {
+    const clock = this.#clock;
+    if (!clock) return;
+    clock.since = performance.now();
+    const message = `The call timed out after ${clock.limitMs} ms. Check its effects, and try a smaller piece of work.`;
+    clock.timer = setTimeout(() => this.abort(fail("timeout", message)), Math.max(1, Math.ceil(clock.leftMs)));
+  }
+
+  #stopClock(): void {
+    if (!this.#clock) return;
+    clearTimeout(this.#clock.timer);
+    this.#clock.leftMs -= performance.now() - this.#clock.since;
+  }
+}
+
+const reasonOf = ({ error }: Failure): DOMException =>
+  new DOMException(error.message, error.kind === "timeout" ? "TimeoutError" : "AbortError");

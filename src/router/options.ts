@@ -1,0 +1,75 @@
+import { realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { ConfigError } from "../core/errors.ts";
+import { DEFAULT_LIMITS, type RouterLimits } from "../core/limits.ts";
+import { oneOf } from "../core/nearest.ts";
+import type { ApprovalPolicy, SandboxMode, ShellOptions } from "../core/policy.ts";
+import type { WireOptions } from "../wire/tool-set.ts";
+import type { RouterState } from "./state.ts";
+import type { Approver, EventListener, Middleware } from "./types.ts";
+
+export interface RouterOptions<Context = unknown> extends Partial<WireOptions> {
+  /** The workspace. Default: the process's working directory. */
+  readonly cwd?: string | undefined;
+  /** Default: `workspace-write`. */
+  readonly sandbox?: SandboxMode | undefined;
+  /** Folders that `workspace-write` allows beside the workspace. */
+  readonly writableRoots?: readonly string[] | undefined;
+  readonly shell?: ShellOptions | undefined;
+  /** Default: `on-request`. */
+  readonly approval?: ApprovalPolicy | undefined;
+  /** Without it, whatever needs approval is refused. */
+  readonly approve?: Approver | undefined;
+  /** When given, a tool that needs any other scope is neither shown nor run. */
+  readonly scopes?: readonly string[] | undefined;
+  /** The harness's own value, given to every handler as `ctx.context`. */
+  readonly context?: Context;
+  /** What `state()` gave, to carry a conversation on in another process. */
+  readonly state?: RouterState | undefined;
+  readonly middleware?: readonly Middleware<Context>[] | undefined;
+  readonly onEvent?: EventListener | undefined;
+  readonly limits?: Partial<RouterLimits> | undefined;
+}
+
+const KEYS = Object.keys({
+  wire: 0,
+  strict: 0,
+  maxDescriptionLength: 0,
+  cwd: 0,
+  sandbox: 0,
+  writableRoots: 0,
+  shell: 0,
+  approval: 0,
+  approve: 0,
+  scopes: 0,
+  context: 0,
+  state: 0,
+  middleware: 0,
+  onEvent: 0,
+  limits: 0,
+} satisfies Record<keyof RouterOptions, 0>);
+
+/** A misspelt option would silently leave a safeguard at its default. */
+export function checkOptions(options: RouterOptions<never> | RouterOptions): void {
+  for (const key of Object.keys(options)) oneOf("router option", key, KEYS);
+  for (const key of ["scopes", "writableRoots", "middleware"] as const) {
+    if (options[key] !== undefined && !Array.isArray(options[key])) throw new ConfigError(`${key} must be a list.`);
+  }
+}
+
+export function limitsOf(changes: Partial<RouterLimits> = {}): RouterLimits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [key, value] of Object.entries(changes)) {
+    const name = oneOf("limit", key, Object.keys(DEFAULT_LIMITS) as (keyof RouterLimits)[]);
+    if (value === undefined) continue;
+    if (typeof value !== "number" || !(value > 0)) throw new ConfigError(`limits.${key} must be a number above zero.`);
+    limits[name] = value;
+  }
+  return limits;
+}
+
+export function realFolder(option: string, path: string, from = "."): string {
+  const full = resolve(from, path);
+  if (statSync(full, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(full);
+  throw new ConfigError(`${option} must be a folder that exists, and ${full} is not.`);
+}

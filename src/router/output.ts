@@ -1,0 +1,62 @@
+import { type ToolOutput, textBlock, textOf } from "../core/content.ts";
+import { messageOf } from "../core/errors.ts";
+import type { JsonValue } from "../core/json.ts";
+import { fail, ok, type Result } from "../core/result.ts";
+import { explain } from "../schema/explain.ts";
+import { showIssues } from "../schema/path.ts";
+import { compiledOutput } from "../spec/schemas.ts";
+import { outcomeOf, type Tool } from "../tool.ts";
+
+const NOTHING: Result<ToolOutput> = ok(Object.freeze({ content: Object.freeze([]) }));
+
+/** Reads what a handler returned. */
+export function resultOf(returned: unknown, tool: Tool): Result<ToolOutput> {
+  if (returned === undefined) return NOTHING;
+  if (typeof returned === "string") {
+    // Text is also the structured content of a tool whose output schema describes a string.
+    const isStructured = compiledOutput(tool.spec)?.normal.root.type === "string";
+    return ok({ content: [textBlock(returned)], ...(isStructured && { structuredContent: returned }) });
+  }
+  const made = outcomeOf(returned);
+  if (made && (!made.ok || made.value.structuredContent === undefined)) return made;
+  try {
+    const text = JSON.stringify(made ? (made as { value: ToolOutput }).value.structuredContent : returned, keepingAll);
+    if (text === undefined) throw new TypeError(`a ${typeof returned} is not JSON`);
+    return ok({
+      content: made?.ok ? made.value.content : [textBlock(text)],
+      structuredContent: JSON.parse(text) as JsonValue,
+    });
+  } catch (error) {
+    return fail("invalid-output", `"${tool.name}" ran, but its result is not JSON: ${messageOf(error)}`);
+  }
+}
+
+/** `JSON.stringify` would write these as `{}`, and their content would be lost without a word. */
+function keepingAll(_key: string, value: unknown): unknown {
+  if (typeof value !== "object") return value;
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  return value instanceof Error ? { name: value.name, message: value.message } : value;
+}
+
+/** Checks a result against the tool's output schema. The error keeps what the tool gave, since the work was done. */
+export function checkedOutput(result: Result<ToolOutput>, tool: Tool): Result<ToolOutput> {
+  const schema = compiledOutput(tool.spec);
+  if (!schema || !result.ok) return result;
+  const { content, structuredContent } = result.value;
+  let fault = "- it has no structured content";
+  try {
+    if (structuredContent !== undefined) {
+      const errors = schema.validate(structuredContent);
+      if (!errors) return result;
+      fault = showIssues(explain(errors, structuredContent, (path) => ["result", ...path]));
+    }
+  } catch (error) {
+    fault = `- ${messageOf(error)}`;
+  }
+  const gave = structuredContent === undefined ? textOf(content) : JSON.stringify(structuredContent);
+  return fail(
+    "invalid-output",
+    `"${tool.name}" ran, but its result breaks its own output schema:\n${fault}\nIt gave:\n${gave}`,
+  );
+}

@@ -1,0 +1,173 @@
+// One call's way: validate, permit, take a turn, pass the middleware, approve, run, check the result, report.
+import type { ToolOutput } from "../core/content.ts";
+import { messageOf } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import { type Failure, fail, type Result } from "../core/result.ts";
+import { HOST, plannerOf } from "../handlers/host.ts";
+import { type Arguments, readArguments } from "../schema/arguments.ts";
+import type { Codec } from "../schema/codec.ts";
+import { showPath } from "../schema/path.ts";
+import { compiledInput } from "../spec/schemas.ts";
+import { isReadOnly, reply, type ToolContext } from "../tool.ts";
+import { declaredIntent, runsUnchecked } from "./approval.ts";
+import type { Call } from "./call.ts";
+import { type Attempt, CallContext } from "./context.ts";
+import { Lifetime } from "./lifetime.ts";
+import { checkedOutput, resultOf } from "./output.ts";
+import { type CallableTool, permittedTool } from "./permit.ts";
+import type { Middleware, MiddlewareCall } from "./types.ts";
+
+type Outcome = Result<ToolOutput>;
+
+/** What arrived for a call. */
+export interface Sent {
+  readonly arguments: unknown;
+  /** Lifts the arguments, if they came in a wire's own form. */
+  readonly codec?: Codec | undefined;
+  /** Set if the wire already knows that the call must not run. */
+  readonly failure?: Failure | undefined;
+}
+
+const NOT_STARTED = fail("cancelled", "The call was cancelled before it started, so nothing ran.");
+
+/** Runs a call to its end. It takes its turn before it first yields, so calls run in the order of their start. Never rejects. */
+export async function runCall(call: Call, sent: Sent, context: unknown): Promise<Outcome> {
+  const started = call.heard ? performance.now() : 0;
+  if (call.heard) call.emit({ type: "start", arguments: sent.arguments });
+  let result: Outcome;
+  try {
+    result = await admit(call, sent, context);
+  } catch (error) {
+    result = threw(call.name, error);
+  }
+  if (call.heard) call.emit({ type: "end", result, durationMs: performance.now() - started });
+  call.lifetime.end();
+  if (call.turn) call.turns.release(call.turn);
+  return result;
+}
+
+const threw = (name: string, error: unknown): Failure => fail("failed", `"${name}" failed: ${messageOf(error)}`);
+
+export function argumentsFor(tool: CallableTool, sent: Sent): Result<Arguments> {
+  const schema = compiledInput(tool.spec);
+  return schema.ok ? readArguments(sent.arguments, schema.value, sent.codec) : schema;
+}
+
+function reportedArguments(call: Call, tool: CallableTool, sent: Sent): Result<Arguments> {
+  const args = argumentsFor(tool, sent);
+  if (args.ok)
+    for (const { kind, path } of args.value.repairs) call.emit({ type: "repair", kind, path: showPath(path) });
+  return args;
+}
+
+function admit(call: Call, sent: Sent, context: unknown): Outcome | Promise<Outcome> {
+  const { conversation, lifetime } = call;
+  if (lifetime.failure) return NOT_STARTED;
+  if (sent.failure) return sent.failure;
+  const { invokeDepth } = conversation.workspace.limits;
+  if (call.parent && call.chain.length > invokeDepth + 1) {
+    return fail("limit", `Calls nest deeper than the limit of ${invokeDepth}: ${call.chain.join(" > ")}.`);
+  }
+  const permitted = permittedTool(call.name, call.registry, conversation);
+  if (!permitted.ok) return permitted;
+  const tool = permitted.value;
+  const args = reportedArguments(call, tool, sent);
+  const middleware = conversation.options.middleware;
+  if (!args.ok && !middleware?.length) return args;
+
+  const exclusive = !isReadOnly(tool);
+  const turn = call.turns.take(exclusive);
+  call.turn = turn;
+  const attempt = { call, tool, args: args.ok ? args.value.value : sent.arguments, context, lifetime };
+  const go = (): Outcome | Promise<Outcome> =>
+    middleware?.length ? throughMiddleware(attempt, middleware, args.ok ? undefined : args) : run(attempt);
+  if (!turn.ready && !(exclusive && call.parent)) return go();
+  const waited = exclusive ? call.becomeExclusive() : (turn.ready as Promise<void>);
+  return lifetime.race(waited.then(() => NOT_STARTED)).then(() => (lifetime.failure ? NOT_STARTED : go()));
+}
+
+type ReadyAttempt = Attempt & { readonly tool: CallableTool };
+
+const timeoutOf = ({ tool, call }: Attempt): number => tool.timeoutMs ?? call.conversation.workspace.limits.timeoutMs;
+
+/** Runs the handler under the attempt's timeout and cancellation. */
+function run(attempt: ReadyAttempt): Outcome | Promise<Outcome> {
+  const { tool, lifetime } = attempt;
+  const ctx = new CallContext(attempt, invoke);
+  const isDirect = !tool.refine && (plannerOf(tool.run) || runsUnchecked(tool, attempt.call.conversation));
+  const finish = (returned: unknown): Outcome => checkedOutput(resultOf(returned, tool), tool);
+  const returned = isDirect ? tool.run(attempt.args as never, ctx as never) : runChecked(attempt, ctx);
+  if (typeof (returned as PromiseLike<unknown> | null | undefined)?.then !== "function") return finish(returned);
+  lifetime.startClock(timeoutOf(attempt));
+  const failed = (error: unknown): Outcome => lifetime.failure ?? threw(tool.name, error);
+  return lifetime.race(Promise.resolve(returned).then(finish).catch(failed));
+}
+
+async function runChecked({ tool, args, call }: ReadyAttempt, ctx: CallContext): Promise<unknown> {
+  const refined = (await tool.refine?.(args)) ?? { ok: true, value: args };
+  if (!refined.ok) return reply(refined);
+  const intent = declaredIntent(tool, refined.value, call.conversation.workspace.cwd);
+  const allowed = await ctx[HOST].authorize(intent, refined.value);
+  return allowed.ok ? tool.run(refined.value as never, ctx as never) : reply(allowed);
+}
+
+function invoke({ call, lifetime, context }: Attempt, name: string, args: unknown): Promise<Outcome> {
+  return runCall(call.child(name, lifetime), { arguments: args }, context);
+}
+
+/** The middleware's own time is limited like a handler's. Each `next` that reaches the end is a fresh attempt. */
+function throughMiddleware(
+  outer: ReadyAttempt,
+  chain: readonly Middleware[],
+  invalid: Failure | undefined,
+): Promise<Outcome> {
+  const { call, tool, lifetime } = outer;
+  const step = async (index: number, passed: MiddlewareCall, ctx: ToolContext): Promise<Outcome> => {
+    const layer = chain[index];
+    try {
+      if (!layer) {
+        // The first error is in the wire's terms, which the arguments alone no longer tell.
+        if (invalid && passed.name === call.name && passed.arguments === outer.args) return invalid;
+        return await lifetime.paused(() => freshAttempt(outer, passed, ctx), true);
+      }
+      const result = await layer(passed, ctx, (next = passed, nextCtx = ctx) => step(index + 1, next, nextCtx));
+      return isOutcome(result)
+        ? result
+        : fail("failed", "A middleware gave no Result. It should return what next() gives.");
+    } catch (error) {
+      return lifetime.failure ?? threw(call.name, error);
+    }
+  };
+  lifetime.startClock(timeoutOf(outer));
+  const first = {
+    id: call.id,
+    ...(call.parent && { parentId: call.parent.id }),
+    name: call.name,
+    arguments: outer.args,
+  };
+  const answered = step(0, first, new CallContext(outer, invoke).spreadable());
+  return lifetime.race(answered.then((result) => checkedOutput(result, tool)));
+}
+
+const isOutcome = (value: unknown): value is Outcome =>
+  isObject(value) &&
+  (value.ok === true
+    ? isObject(value.value) && Array.isArray(value.value.content)
+    : isObject(value.error) && typeof value.error.message === "string");
+
+async function freshAttempt({ call }: Attempt, passed: MiddlewareCall, ctx: ToolContext): Promise<Outcome> {
+  const tool = permittedTool(passed.name, call.registry, call.conversation);
+  if (!tool.ok) return tool;
+  const args = reportedArguments(call, tool.value, passed);
+  if (!args.ok) return args;
+  if (!isReadOnly(tool.value)) await call.becomeExclusive();
+  const lifetime = new Lifetime(call.lifetime);
+  const unfollow = lifetime.follow(ctx.signal);
+  try {
+    if (lifetime.failure) return NOT_STARTED;
+    return await run({ call, tool: tool.value, args: args.value.value, context: ctx.context, lifetime });
+  } finally {
+    unfollow();
+    lifetime.end();
+  }
+}

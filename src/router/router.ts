@@ -1,0 +1,170 @@
+import { randomUUID } from "node:crypto";
+import type { ToolOutput } from "../core/content.ts";
+import { ConfigError } from "../core/errors.ts";
+import type { Result } from "../core/result.ts";
+import type { WireId } from "../core/wire-id.ts";
+import { Registry } from "../registry.ts";
+import type { ToolCall } from "../spec/tool-spec.ts";
+import type { Note, WireOptions } from "../wire/tool-set.ts";
+import type { WireTypes } from "../wire/wires.ts";
+import { Call, type Origin } from "./call.ts";
+import { capped } from "./cap.ts";
+import { Conversation } from "./conversation.ts";
+import { Lifetime } from "./lifetime.ts";
+import type { RouterOptions } from "./options.ts";
+import { permittedTool } from "./permit.ts";
+import { argumentsFor, runCall, type Sent } from "./pipeline.ts";
+import { pendingApproval } from "./review.ts";
+import type { RouterState } from "./state.ts";
+import type { ApprovalRequest, CallOptions } from "./types.ts";
+import { WireView } from "./wire-view.ts";
+
+/** One conversation's way to its tools. It owns all that changes: shell sessions, approvals and the turn order. */
+export interface Router {
+  /** The tools that calls now go to. */
+  readonly registry: Registry;
+  /** Runs one call under its registry name and original schema. One that `calls` marked with an error gives that. It never rejects. */
+  dispatch(call: Pick<ToolCall, "name"> & Partial<ToolCall>, options?: CallOptions): Promise<Result<ToolOutput>>;
+  /** Another view of the same conversation, in another dialect. */
+  withWire<W extends WireId>(options: WireOptions<W>): WireRouter<W>;
+  /** Swaps the tools, for every view. Calls in flight finish on the old ones. */
+  replace(registry: Registry): void;
+  /** What can outlive the process, as versioned JSON for the `state` option. */
+  state(): RouterState;
+  /** Cancels running calls, and ends the processes and temporary files that the conversation started. */
+  close(): Promise<void>;
+}
+
+/** A router that speaks one provider's dialect. */
+export interface WireRouter<W extends WireId> extends Router {
+  /**
+   * Exactly the request's `tools` value, in a stable order.
+   * @throws TooManyToolsError
+   */
+  specs(): WireTypes[W]["tool"][];
+  /** What lowering changed, and which tools it left out. */
+  notes(): Note[];
+  /** Runs every call in a response, and gives what to append: one answer for each call, in order, whatever failed. */
+  respond(response: WireTypes[W]["response"], options?: CallOptions): Promise<WireTypes[W]["answer"][]>;
+  /** The approvals that the response's calls need before they run. It has no side effect. */
+  review(response: WireTypes[W]["response"]): Promise<ApprovalRequest[]>;
+  /** The response's calls, in no provider's dialect. */
+  calls(response: WireTypes[W]["response"]): ToolCall[];
+  /** Writes one turn's calls and results as this wire's history, with ids that are legal on it. */
+  encode(
+    turn: readonly { readonly call: ToolCall; readonly result: Result<ToolOutput> }[],
+  ): WireTypes[W]["call" | "answer"][];
+}
+
+/**
+ * Makes the router for one conversation. It is cheap: lowered schemas and validators stay with the registry.
+ * @throws ConfigError for an option that cannot work.
+ *
+ * @example
+ * const router = createRouter(registry, { wire: "anthropic", cwd, approve: askTheUser });
+ */
+export function createRouter<W extends WireId, Context = unknown>(
+  registry: Registry,
+  options: RouterOptions<Context> & WireOptions<W>,
+): WireRouter<W>;
+export function createRouter<Context = unknown>(registry: Registry, options?: RouterOptions<Context>): Router;
+export function createRouter(registry: Registry, options: RouterOptions = {}): Router {
+  const conversation = new Conversation(checked(registry), options);
+  return routerFor(
+    conversation,
+    options.wire === undefined ? undefined : new WireView(conversation, options as WireOptions),
+  );
+}
+
+function checked(registry: Registry): Registry {
+  if (registry instanceof Registry || typeof (registry as Partial<Registry> | undefined)?.toBuilder === "function")
+    return registry;
+  throw new ConfigError("A router takes a Registry. If this is a builder, call build() on it.");
+}
+
+/** Unique across processes, at the price of one random draw for each. */
+let idPrefix: string | undefined;
+let idCount = 0;
+
+function freshId(): string {
+  idPrefix ??= `call_${randomUUID().slice(0, 8)}_`;
+  return idPrefix + ++idCount;
+}
+
+const NO_OPTIONS: CallOptions = {};
+
+function routerFor<W extends WireId>(conversation: Conversation, view: WireView | undefined): WireRouter<W> {
+  const wired = (): WireView => {
+    if (view) return view;
+    throw new ConfigError('This router has no wire. Give one, as in createRouter(registry, { wire: "anthropic" }).');
+  };
+
+  /** Starts the calls in order, under one signal. */
+  async function runAll(
+    calls: readonly (Sent & { id: string; name: string })[],
+    options: CallOptions,
+  ): Promise<Result<ToolOutput>[]> {
+    const origin: Origin = {
+      conversation,
+      registry: conversation.registry,
+      options,
+      decisions: [...(options.decisions ?? [])],
+    };
+    const turn = new Lifetime(conversation.lifetime);
+    const unfollow = options.signal && turn.follow(options.signal);
+    try {
+      return await Promise.all(
+        calls.map((sent) => runCall(new Call(sent.id, sent.name, origin, turn), sent, conversation.options.context)),
+      );
+    } finally {
+      unfollow?.();
+      turn.end();
+    }
+  }
+
+  return {
+    get registry() {
+      return conversation.registry;
+    },
+    async dispatch({ id = freshId(), name, arguments: args, error }, options = NO_OPTIONS) {
+      const [result] = await runAll([{ id, name, arguments: args, failure: error && { ok: false, error } }], options);
+      return capped(result as Result<ToolOutput>, conversation.workspace);
+    },
+    specs: () => wired().toolSet().declare() as WireTypes[W]["tool"][],
+    notes: () => wired().notes(),
+    async respond(response, options = NO_OPTIONS) {
+      const calls = wired().read(response);
+      const results = await runAll(calls, options);
+      const answers = calls.map(({ wireCall }, index) => ({
+        call: wireCall,
+        result: results[index] as Result<ToolOutput>,
+      }));
+      return wired().answers(answers) as WireTypes[W]["answer"][];
+    },
+    async review(response) {
+      const pending = await Promise.all(
+        wired()
+          .read(response)
+          .map((call) => pendingApproval(conversation, call)),
+      );
+      return pending.filter((request) => request !== undefined);
+    },
+    calls: (response) =>
+      wired()
+        .read(response)
+        .map((sent): ToolCall => {
+          const tool = sent.failure ?? permittedTool(sent.name, conversation.registry, conversation);
+          const args = tool.ok ? argumentsFor(tool.value, sent) : tool;
+          const { signature } = sent.wireCall;
+          const read = args.ok ? { arguments: args.value.value } : { arguments: sent.arguments, error: args.error };
+          return { id: sent.id, name: sent.name, ...read, ...(signature !== undefined && { signature }) };
+        }),
+    encode: (turn) => wired().history(turn) as WireTypes[W]["call" | "answer"][],
+    withWire: (options) => routerFor(conversation, new WireView(conversation, options)),
+    replace(registry) {
+      conversation.registry = checked(registry);
+    },
+    state: () => conversation.state(),
+    close: () => conversation.close(),
+  };
+}

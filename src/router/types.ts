@@ -1,0 +1,84 @@
+import type { ToolOutput } from "../core/content.ts";
+import type { Result } from "../core/result.ts";
+import type { HandlerEvent } from "../handlers/host.ts";
+import type { RepairKind } from "../schema/repair.ts";
+import type { Progress, ToolContext } from "../tool.ts";
+
+/** Says which call an event or request belongs to. */
+export interface CallRef {
+  readonly callId: string;
+  /** The call that made this one with `ctx.invoke`. */
+  readonly parentId?: string;
+  readonly tool: string;
+}
+
+export interface ApprovalRequest extends CallRef {
+  readonly arguments: unknown;
+  readonly reason: string;
+  readonly command?: string;
+  /** A unified diff of what would change. */
+  readonly diff?: string;
+  /** Covers the tool, the arguments, the reason, the command and the diff. */
+  readonly digest: string;
+}
+
+export interface Approval {
+  /** `session` also covers the same command, the same files or the same tool from now on. */
+  readonly decision: "once" | "session" | "deny";
+  /** With a refusal: what the model should do instead. */
+  readonly message?: string | undefined;
+}
+
+export type Approver = (
+  request: ApprovalRequest,
+  options: { readonly signal: AbortSignal },
+) => Approval | Promise<Approval>;
+
+/** An answer to a request that `review` listed: `{ ...request, decision }` is one. */
+export interface Decision extends Approval {
+  readonly callId: string;
+  readonly digest: string;
+}
+
+export type EventBody =
+  | { readonly type: "start"; readonly arguments: unknown }
+  | { readonly type: "repair"; readonly kind: RepairKind; readonly path: string }
+  | ({ readonly type: "approval" } & Omit<ApprovalRequest, keyof CallRef>)
+  | ({ readonly type: "decision"; readonly durationMs: number } & Approval)
+  | ({ readonly type: "progress" } & Progress)
+  | HandlerEvent
+  | { readonly type: "end"; readonly result: Result<ToolOutput>; readonly durationMs: number };
+
+/** Every call gives one `start` and one `end`, with the others between. Later releases may add types. */
+export type RouterEvent = CallRef & EventBody;
+
+export type EventListener = (event: RouterEvent) => void;
+
+export interface MiddlewareCall {
+  readonly id: string;
+  readonly parentId?: string;
+  readonly name: string;
+  /** Already repaired. If they are invalid, they are as sent, and `next` gives the error. */
+  readonly arguments: unknown;
+}
+
+/**
+ * Wraps every call, nested ones too; the first in the list is outermost. Whatever it passes to `next` is validated,
+ * permitted and approved before it runs. Of a changed `ctx`, `context` and `signal` are taken.
+ */
+export type Middleware<Context = unknown> = (
+  call: MiddlewareCall,
+  ctx: ToolContext<Context>,
+  next: (call: MiddlewareCall, ctx: ToolContext<Context>) => Promise<Result<ToolOutput>>,
+) => Result<ToolOutput> | Promise<Result<ToolOutput>>;
+
+export interface CallOptions {
+  /** On abort the promise still resolves, with unfinished calls answered as `cancelled`. */
+  readonly signal?: AbortSignal | undefined;
+  /** Hears these calls' events, beside the router's own listener. */
+  readonly onEvent?: EventListener | undefined;
+  /** Answers to what `review` listed. */
+  readonly decisions?: readonly Decision[] | undefined;
+  /** Is asked for these calls, in place of the router's own `approve`. */
+  readonly approve?: Approver | undefined;
+}

@@ -1,0 +1,67 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { RouterLimits } from "../core/limits.ts";
+import { oneOf } from "../core/nearest.ts";
+import {
+  APPROVAL_POLICIES,
+  type ApprovalPolicy,
+  SANDBOX_MODES,
+  type SandboxPolicy,
+  type ShellOptions,
+} from "../core/policy.ts";
+import { isInside, writeRefusal } from "../files/path-policy.ts";
+import type { Owned, Workspace } from "../handlers/host.ts";
+import { limitsOf, type RouterOptions, realFolder } from "./options.ts";
+
+/** A conversation's folder and policy, and whatever its handlers started there. */
+export class RouterWorkspace implements Workspace {
+  readonly cwd: string;
+  readonly sandbox: SandboxPolicy;
+  readonly approval: ApprovalPolicy;
+  readonly shell: ShellOptions;
+  readonly limits: RouterLimits;
+  readonly #owned = new Map<unknown, Owned>();
+  #tempDir: string | undefined;
+
+  constructor(options: RouterOptions) {
+    this.cwd = realFolder("cwd", options.cwd ?? ".");
+    this.shell = options.shell ?? {};
+    this.sandbox = {
+      mode: oneOf("sandbox", options.sandbox ?? "workspace-write", SANDBOX_MODES),
+      writableRoots: [
+        this.cwd,
+        ...(options.writableRoots ?? []).map((root) => realFolder("A writable root", root, this.cwd)),
+      ],
+      network: this.shell.network === true,
+    };
+    this.approval = oneOf("approval policy", options.approval ?? "on-request", APPROVAL_POLICIES);
+    this.limits = limitsOf(options.limits);
+  }
+
+  tempDir(): string {
+    this.#tempDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "toolrack-")));
+    return this.#tempDir;
+  }
+
+  own<T extends Owned>(create: (workspace: Workspace) => T): T {
+    if (!this.#owned.has(create)) this.#owned.set(create, create(this));
+    return this.#owned.get(create) as T;
+  }
+
+  /** Why the sandbox forbids writing the resolved `path`, if it does. */
+  writeRefusal(path: string): string | undefined {
+    const isTemporary = this.#tempDir !== undefined && isInside(this.#tempDir, path);
+    return isTemporary && this.sandbox.mode !== "read-only" ? undefined : writeRefusal(this.sandbox, path);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#owned.values()].map(async (owned) => owned.close()));
+    this.#owned.clear();
+    try {
+      if (this.#tempDir !== undefined) rmSync(this.#tempDir, { recursive: true, force: true, maxRetries: 2 });
+    } catch {
+      // A command may have left a folder that cannot be removed. That is no reason to fail the harness's shutdown.
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import { isObject } from "../core/json.ts";
+import { ARGUMENT_LIMITS } from "../core/limits.ts";
+import { type Failure, fail, ok, type Result } from "../core/result.ts";
+import { type Codec, CodecFault } from "./codec.ts";
+import type { CompiledSchema } from "./compiled-schema.ts";
+import { explain } from "./explain.ts";
+import { findFlaw } from "./inspect.ts";
+import { isTooLong, parseExact, unfenced } from "./json-text.ts";
+import { SchemaFault, typeOf } from "./node.ts";
+import { type Issue, type Path, showIssues } from "./path.ts";
+import { type Repair, repair } from "./repair.ts";
+import { Shapes } from "./shapes.ts";
+
+export interface Arguments {
+  readonly value: Record<string, unknown>;
+  readonly repairs: readonly Repair[];
+}
+
+const invalid = (issues: readonly Issue[]): Failure =>
+  fail("invalid-arguments", `Invalid arguments, so nothing ran. Correct these and call again:\n${showIssues(issues)}`);
+
+/**
+ * Turns what a model sent (an object or JSON text) into valid arguments: parse, lift, validate, and only on failure
+ * repair and validate again. What was sent is never changed.
+ */
+export function readArguments(sent: unknown, schema: CompiledSchema, codec?: Codec): Result<Arguments> {
+  const repairs: Repair[] = [];
+  const parsed = parse(sent, repairs);
+  if (!parsed.ok) return parsed;
+  const wire = parsed.value;
+  const shown = (path: Path): Path => codec?.locate(wire, path) ?? path;
+  try {
+    const lifted = codec ? (codec.lift(checked(wire)) as typeof wire) : wire;
+    const errors = schema.validate(checked(lifted, shown));
+    if (!errors) return ok({ value: lifted, repairs });
+    const found = repairs.length;
+    const mended = tryRepair(lifted, schema, repairs);
+    const left = repairs.length > found ? schema.validate(mended) : errors;
+    return left ? invalid(explain(left, mended, shown)) : ok({ value: mended, repairs });
+  } catch (error) {
+    if (error instanceof CodecFault) return invalid([error]);
+    if (error instanceof SchemaFault) return fail(error.kind, `The call was refused, because ${error.message}.`);
+    throw error;
+  }
+}
+
+function checked<T>(value: T, shown: (path: Path) => Path = (path) => path): T {
+  const flaw = findFlaw(value);
+  if (!flaw) return value;
+  if (flaw.isLimit) throw new SchemaFault("limit", `it ${flaw.message}`);
+  const fault = new CodecFault(flaw.message);
+  fault.path.push(...shown(flaw.path));
+  throw fault;
+}
+
+/** A schema too tangled to repair against still gives its validation errors. */
+function tryRepair(value: Arguments["value"], { normal }: CompiledSchema, repairs: Repair[]): Arguments["value"] {
+  const found: Repair[] = [];
+  try {
+    const mended = repair(value, [normal.root], new Shapes(normal), found) as Arguments["value"];
+    for (const each of found) repairs.push(each);
+    return mended;
+  } catch (error) {
+    if (error instanceof SchemaFault) return value;
+    throw error;
+  }
+}
+
+function parse(sent: unknown, repairs: Repair[]): Result<Arguments["value"]> {
+  if (isObject(sent)) return ok(sent);
+  if (sent === undefined) return ok({});
+  if (sent !== null && typeof sent !== "string")
+    return invalid([{ path: [], message: `must be an object, not ${typeOf(sent)}` }]);
+  if (sent !== null && isTooLong(sent)) {
+    return fail(
+      "limit",
+      `The arguments are over ${ARGUMENT_LIMITS.characters} characters. Do the work in smaller calls.`,
+    );
+  }
+  const parsed = sent === null || sent.trim() === "" ? ok(null) : parseExact(sent);
+  if (!parsed.ok) {
+    const inside = repairs.length === 0 ? unfenced(sent as string) : undefined;
+    if (inside === undefined) return invalid([{ path: [], message: parsed.error }]);
+    repairs.push({ kind: "code-fence", path: [] });
+    return parse(inside, repairs);
+  }
+  if (parsed.value === null) repairs.push({ kind: "blank-arguments", path: [] });
+  else if (typeof parsed.value === "string") {
+    if (!parsed.value.trimStart().startsWith("{"))
+      return invalid([{ path: [], message: "must be an object, not string" }]);
+    repairs.push({ kind: "decoded-string", path: [] });
+  }
+  return parse(parsed.value ?? undefined, repairs);
+}

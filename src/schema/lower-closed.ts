@@ -1,0 +1,190 @@
+import { annotationsOf, Describer, joined } from "./describe.ts";
+import type { ClosedDialect, Lowered, WireSchema } from "./dialect.ts";
+import { TEXT } from "./form.ts";
+import { lift, locate } from "./form-lift.ts";
+import { lower } from "./form-lower.ts";
+import { lowerList, lowerMap, lowerObject, withRequiredListed } from "./lower-containers.ts";
+import { lowerScalar } from "./lower-scalar.ts";
+import { nodeOf } from "./merge.ts";
+import { ANY, DEFS, type Node, type Normal, type NoteKind, type SchemaNote, withDefs } from "./node.ts";
+import { described, freeKey, NULL_PART, type Part, taggedPart, unionPart } from "./part.ts";
+import { rootObject } from "./root.ts";
+import { isScalar, keysOf, propertyOf, restOf, type Shape, unwrapped } from "./shape.ts";
+import { Shapes } from "./shapes.ts";
+import { Sharing } from "./sharing.ts";
+import { distinguishable, isMap } from "./variants.ts";
+
+/** Lowers to a closed dialect, in one pass that also yields the codec for its values. */
+export function lowerClosed(normal: Normal, dialect: ClosedDialect): Lowered {
+  const lowering = new Lowering(normal, dialect);
+  const { shapes, describer, notes } = lowering;
+  const root = withRequiredListed(rootObject(shapes, notes), shapes);
+  const object = lowerObject(root, 0, "#", lowering);
+  const said = [lowering.annotations(normal.root), object.schema.description, describer.tell(root.told)];
+  const description = [...said, describer.definitions()].reduce(joined);
+  const { form } = object;
+  return {
+    schema: withDefs(description ? { ...object.schema, description } : object.schema, lowering.sharing.defs),
+    codec: {
+      lift: (wire) => lift(form, wire),
+      lower: (value) => lower(form, value),
+      locate: (wire, path) => locate(form, wire, path),
+    },
+    notes,
+  };
+}
+
+const TYPE_COUNT = 6;
+
+/** The state of one schema's lowering. `depth` is always the number of levels around the node. */
+export class Lowering {
+  readonly dialect: ClosedDialect;
+  readonly shapes: Shapes;
+  readonly describer: Describer;
+  readonly sharing: Sharing;
+  readonly notes: SchemaNote[];
+
+  constructor(normal: Normal, dialect: ClosedDialect) {
+    this.dialect = dialect;
+    this.shapes = new Shapes(normal);
+    this.describer = new Describer(normal);
+    this.sharing = new Sharing(dialect);
+    this.notes = [...normal.notes];
+  }
+
+  note(path: string, kind: NoteKind, message: string): void {
+    this.notes.push({ path, kind, message });
+  }
+
+  noteMoved(path: string, moved: readonly string[] | undefined): void {
+    if (moved?.length)
+      this.note(path, "described", `Moved into the description and checked here: ${moved.join(", ")}.`);
+  }
+
+  annotations(node: Node): string | undefined {
+    return [...new Set(this.shapes.conjuncts(node).map(annotationsOf))].reduce(joined);
+  }
+
+  part(node: Node, depth: number, path: string, ref?: string): Part {
+    this.shapes.spend(1);
+    const inner = unwrapped(node);
+    if (inner) {
+      const target = inner.ref === undefined ? (inner.node as Node) : this.shapes.target(inner.ref);
+      const part = this.part(target, depth, inner.ref ?? path, inner.ref);
+      const whole = inner.orNull ? unionPart([part, NULL_PART], this.dialect) : part;
+      const text = annotationsOf(node);
+      return text === target.description && !part.schema.$ref ? whole : described(whole, text, this.dialect);
+    }
+    const alternatives = this.shapes.of(node);
+    const build = (): Part =>
+      described(this.#alternatives(node, alternatives, depth, path), this.annotations(node), this.dialect);
+    const shared = ref !== undefined && (this.shapes.normal.uses.get(ref) ?? 0) > 1;
+    if (ref === undefined && (Object.keys(node).length === 0 || alternatives.every(isScalar))) return build();
+    const name = ref?.slice(DEFS.length) ?? path.slice(path.lastIndexOf("/") + 1);
+    return (
+      this.sharing.use(node, depth, name, shared, build) ?? this.text(ref === undefined ? node : { $ref: ref }, path)
+    );
+  }
+
+  /** The last resort: the value as JSON text, with its schema in the description. */
+  text(node: Node, path: string): Part {
+    this.note(path, "json-text", "This wire has no form for it, so it travels as JSON text.");
+    const description =
+      Object.keys(node).length === 0 ? "Any value, as JSON text." : `JSON text that fits ${this.describer.quote(node)}`;
+    return { schema: { type: "string", description }, form: TEXT, height: 0 };
+  }
+
+  #alternatives(node: Node, all: readonly Shape[], depth: number, path: string): Part {
+    const [only] = all;
+    if (!only) return described(NULL_PART, "No value is valid here.", this.dialect);
+    if (depth >= this.dialect.maxDepth && !all.every(isScalar)) return this.text(node, path);
+    if (all.length === 1)
+      return this.#shape(isScalar(only) ? only : withRequiredListed(only, this.shapes), depth, path, true);
+
+    const vague = all.filter((shape) => shape.vague);
+    const admitsAnything = new Set(vague.map((shape) => shape.type)).size === TYPE_COUNT;
+    const meant = all.filter((shape) => !shape.vague || (admitsAnything && isScalar(shape)));
+    const listed = meant.map((shape) => (shape.type === "object" ? withRequiredListed(shape, this.shapes) : shape));
+    const variants = distinguishable(listed, this.shapes);
+    if (variants.filter((shape) => !isScalar(shape)).length < listed.filter((shape) => !isScalar(shape)).length) {
+      this.note(
+        path,
+        "described",
+        "Branches that a closed wire cannot tell apart are merged, and their rules described.",
+      );
+    }
+    const hasList = variants.some((shape) => shape.type === "array");
+    const tagFor = (wanted: string): string =>
+      freeKey(wanted, (key) => variants.some((shape) => propertyOf(shape, key)));
+    const alone = vague.length === 0 && variants.filter((shape) => shape.type !== "null").length === 1;
+    const parts = variants.map((shape): Part => {
+      if (!hasList || !isMap(shape)) return this.#branch(shape, depth, path, alone);
+      const map = this.#shape(shape, depth + 1, path, false);
+      return map.form === TEXT ? map : taggedPart(tagFor("entries"), map, this.dialect);
+    });
+    const texts = parts.filter((part) => part.form === TEXT).map((part) => part.schema.description);
+    if (vague.length > 0) {
+      this.note(
+        path,
+        "json-text",
+        `It has no type, so ${admitsAnything ? "a list or an object" : "another type"} travels as JSON text.`,
+      );
+      const rules = this.describer.tell(vague.find((shape) => !isScalar(shape) && shape.told)?.told);
+      texts.push(
+        joined(admitsAnything ? "A list or an object, as JSON text." : "Any other value, as JSON text.", rules),
+      );
+    }
+    const native = withoutCopies(parts.filter((part) => part.form !== TEXT));
+    if (texts.length === 0) return unionPart(native, this.dialect);
+    const text: Part = { schema: { type: "string", description: texts.join("\nOr: ") }, form: TEXT, height: 0 };
+    const hasString =
+      variants.some((shape) => shape.type === "string") || native.some((part) => part.form.kind === "words");
+    return unionPart([...native, hasString ? taggedPart(tagFor("json"), text, this.dialect) : text], this.dialect);
+  }
+
+  /** An object that came whole from a definition is lowered as that definition, so that it stays shared. */
+  #branch(shape: Shape, depth: number, path: string, alone: boolean): Part {
+    const isWhole = shape.source && shape.type === "object" && !isMap(shape);
+    return isWhole ? this.part(shape.source as Node, depth, path) : this.#shape(shape, depth, path, alone, true);
+  }
+
+  #shape(shape: Shape, depth: number, path: string, alone: boolean, isBranch = false): Part {
+    let part: Part;
+    if (isScalar(shape)) {
+      const scalar = lowerScalar(shape, this.dialect, alone);
+      if (scalar.form.kind === "words") this.note(path, "re-encoded", "The enum's numbers travel as text.");
+      this.noteMoved(path, scalar.moved);
+      part = scalar;
+    } else if (!this.#hasRoom(shape, depth)) return this.text(nodeOf(shape), path);
+    else part = (shape.type === "array" ? lowerList : isMap(shape) ? lowerMap : lowerObject)(shape, depth, path, this);
+
+    const rules = shape.told && this.describer.tell(shape.told);
+    if (rules) {
+      this.note(path, "described", "Rules that this wire has no keyword for are in the description, and checked here.");
+      part = { ...part, schema: { ...part.schema, description: joined(part.schema.description, rules) } };
+    }
+    const extras = isBranch && !shape.vague ? annotationsOf({ ...shape, description: undefined }) : undefined;
+    return described(part, joined(shape.about, extras), this.dialect);
+  }
+
+  #hasRoom(shape: Shape, depth: number): boolean {
+    const { maxDepth, listsNest, syntax } = this.dialect;
+    const entries = listsNest ? 2 : 1;
+    if (shape.type === "array") return depth + entries - 1 <= maxDepth;
+    if (isMap(shape)) return depth + entries <= maxDepth;
+    if (
+      syntax === "openapi" &&
+      keysOf(shape).every((key) => this.shapes.of(propertyOf(shape, key) ?? ANY).length === 0)
+    )
+      return false;
+    return depth + 1 + (restOf(shape).length > 0 ? entries : 0) <= maxDepth;
+  }
+}
+
+function withoutCopies(parts: readonly Part[]): Part[] {
+  const seen = new Set<string | WireSchema>();
+  return parts.filter(({ schema, form }) => {
+    const key = form.kind === "scalar" ? JSON.stringify(schema) : schema;
+    return !seen.has(key) && seen.add(key);
+  });
+}

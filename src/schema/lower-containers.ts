@@ -1,0 +1,149 @@
+// Lists, maps and objects in a closed dialect.
+import { setOwn } from "../core/json.ts";
+import { joined } from "./describe.ts";
+import type { WireSchema } from "./dialect.ts";
+import type { Field, ObjectForm } from "./form.ts";
+import { schemaAt } from "./intersect.ts";
+import type { Lowering } from "./lower-closed.ts";
+import { constrain } from "./lower-scalar.ts";
+import { itemOf } from "./merge.ts";
+import { ANY, type Node, pointerStep } from "./node.ts";
+import { described, freeKey, objectSchema, orNull, type Part, unionSchema } from "./part.ts";
+import { renamedKeys, standsFor } from "./root.ts";
+import { isFreeForm, keysOf, patternsOf, propertyOf, restOf, type Shape } from "./shape.ts";
+import type { Shapes } from "./shapes.ts";
+import { literalsOf } from "./variants.ts";
+
+/** Gives each required name a property, since a closed object has no other place for it. */
+export function withRequiredListed(shape: Shape, shapes: Shapes): Shape {
+  const missing = shape.type === "object" ? shape.required?.filter((key) => !propertyOf(shape, key)) : undefined;
+  if (!missing?.length) return shape;
+  const added = Object.fromEntries(missing.map((key) => [key, schemaAt(shape, key, shapes) ?? ANY]));
+  return {
+    ...shape,
+    properties: { ...shape.properties, ...added },
+    ...(isFreeForm(shape) && { additionalProperties: true }),
+  };
+}
+
+export function lowerList(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
+  const { dialect, shapes, describer } = lowering;
+  const level = dialect.listsNest ? 1 : 0;
+  const item = lowering.part(itemOf(shape, shapes), depth + level, `${path}/items`);
+  const schema: WireSchema = { type: "array", items: item.schema };
+  const moved = constrain(schema, shape, dialect);
+  if (shape.prefixItems) {
+    const places = shape.prefixItems.map((node) => describer.quote(node)).join(", ");
+    schema.description = joined(`The first items fit, in order: ${places}.`, schema.description);
+    moved.push("prefixItems");
+  }
+  lowering.noteMoved(path, moved);
+  return { schema, form: { kind: "list", item: item.form, schema }, height: item.height + level };
+}
+
+export function lowerMap(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
+  const { value, schema, height } = entriesOf(shape, depth, path, lowering);
+  const rules: WireSchema = { description: "An object, as a list of its keys and values." };
+  constrain(rules, shape, lowering.dialect);
+  lowering.note(path, "re-encoded", "The map travels as a list of keys and values.");
+  return { schema: { ...schema, ...rules }, form: { kind: "map", value }, height };
+}
+
+function entriesOf(
+  shape: Shape,
+  depth: number,
+  path: string,
+  lowering: Lowering,
+): Omit<Part, "form"> & { value: Part["form"] } {
+  const { dialect, shapes, describer } = lowering;
+  const levels = dialect.listsNest ? 2 : 1;
+  const rest = restOf(shape);
+  const patterns = patternsOf(shape);
+  const value = lowering.part(
+    rest.length === 0 ? ANY : shapes.any(rest),
+    depth + levels,
+    `${path}/additionalProperties`,
+  );
+  const pairs = patterns.map(([pattern, node]) =>
+    rest.length > 1 ? `${pattern} takes ${describer.quote(node)}` : pattern,
+  );
+  const lead = rest.length > 1 ? "A key that matches" : "Matches the regex";
+  const key: WireSchema = {
+    type: "string",
+    ...(pairs.length > 0 && { description: `${lead} ${pairs.join(`\n${lead} `)}` }),
+  };
+  const items = objectSchema({ key, value: value.schema }, ["key", "value"], dialect);
+  return { schema: { type: "array", items }, value: value.form, height: value.height + levels };
+}
+
+export function lowerObject(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
+  const { dialect, shapes } = lowering;
+  const keys = keysOf(shape);
+  const renamed = depth === 0 ? renamedKeys(keys, dialect, lowering.notes) : undefined;
+  const total = dialect.optional === "null";
+  const required = new Set(shape.required);
+  const properties: Record<string, WireSchema> = {};
+  const fields: Field[] = [];
+  let height = 0;
+  for (const key of keys) {
+    const node = propertyOf(shape, key) as Node;
+    if (shapes.of(node).length === 0) continue;
+    const at = `${path}/properties/${pointerStep(key)}`;
+    const wireKey = renamed?.get(key) ?? key;
+    const { part, ...nulls } =
+      total && !required.has(key)
+        ? optionalAsNull(node, shape, depth + 1, at, lowering)
+        : { part: lowering.part(node, depth + 1, at), nullIsAbsent: false };
+    setOwn(properties, wireKey, (wireKey === key ? part : described(part, standsFor(key), dialect)).schema);
+    const values = depth > 0 && required.has(key) ? literalsOf(node, shapes) : undefined;
+    fields.push({ key, wireKey, form: part.form, required: required.has(key), values, ...nulls });
+    height = Math.max(height, part.height);
+  }
+  const wireRequired = fields.filter((field) => total || field.required).map((field) => field.wireKey);
+  if (total && fields.some((field) => !field.required)) {
+    lowering.note(path, "re-encoded", "Optional fields are required on the wire, and null stands for their absence.");
+  }
+
+  let rest: ObjectForm["rest"];
+  if (restOf(shape).length > 0) {
+    const entries = entriesOf(shape, depth + 1, path, lowering);
+    const wireKey = freeKey("other_keys", (key) => Object.hasOwn(properties, key));
+    properties[wireKey] = { ...entries.schema, description: "Any further keys of this object, with their values." };
+    if (total) wireRequired.push(wireKey);
+    rest = { wireKey, value: entries.value };
+    height = Math.max(height, entries.height);
+    lowering.note(path, "re-encoded", `Keys that are not listed travel in "${wireKey}", as a list of keys and values.`);
+  } else if (shape.additionalProperties === undefined) {
+    lowering.note(path, "closed", "The object tolerates keys that it does not list, and on this wire it has none.");
+  }
+  const schema = objectSchema(properties, wireRequired, dialect);
+  lowering.noteMoved(path, constrain(schema, shape, dialect));
+  return { schema, form: { kind: "object", fields, rest, total }, height: height + 1 };
+}
+
+type OptionalField = Pick<Field, "nullIsAbsent" | "nullTag" | "nullIsDefault"> & { readonly part: Part };
+
+/** An optional field where null stands for absence. One that may also be null needs a third form. */
+function optionalAsNull(node: Node, owner: Shape, depth: number, path: string, lowering: Lowering): OptionalField {
+  const { dialect, shapes } = lowering;
+  const alternatives = shapes.of(node);
+  const takesNull = alternatives.some((shape) => shape.type === "null");
+  // Under a rule about which fields are present, absence may be invalid where null is not.
+  const presenceCounts = owner.told?.length || owner.minProperties !== undefined;
+  const nullIsDefault =
+    takesNull && !presenceCounts && shapes.conjuncts(node).some((each) => shapes.normal.nullDefaults.has(each));
+  const needsThirdForm = takesNull && !nullIsDefault;
+  const part =
+    needsThirdForm && depth >= dialect.maxDepth ? lowering.text(node, path) : lowering.part(node, depth, path);
+  if (!needsThirdForm || part.form.kind === "text") {
+    return { part: { ...part, schema: orNull(part.schema, dialect) }, nullIsAbsent: true, nullIsDefault };
+  }
+  const nullTag = freeKey("null", (key) =>
+    alternatives.some((shape) => propertyOf(shape, key) || shape.required?.includes(key)),
+  );
+  const third = objectSchema({ [nullTag]: { type: "boolean", enum: [true] } }, [nullTag], dialect);
+  third.description = "Sets the field to null. A plain null leaves it out.";
+  lowering.note(path, "re-encoded", `Null stands for absence, so null itself travels as {"${nullTag}":true}.`);
+  const schema = orNull(unionSchema([part.schema, third], dialect), dialect);
+  return { part: { ...part, schema, height: Math.max(part.height, 1) }, nullIsAbsent: true, nullTag };
+}

@@ -1,0 +1,84 @@
+import type { ClosedDialect, WireSchema } from "./dialect.ts";
+import type { Form } from "./form.ts";
+import { freshRef, type Node } from "./node.ts";
+import type { Part } from "./part.ts";
+
+/** A schema shorter than this costs less repeated than referred to. */
+const SMALL = 90;
+/** On a wire without references, the characters that may be spent on repeating shared schemas. */
+const REPEAT_BUDGET = 20_000;
+
+interface Entry {
+  readonly depth: number;
+  /** Unset while the node is still being lowered. */
+  part?: Part;
+  form: Form | undefined;
+  size?: number;
+  ref?: string;
+}
+
+/** Lowers each node once, and decides how a second use of it is written: a reference, a copy, or not at all. */
+export class Sharing {
+  readonly defs = new Map<string, WireSchema>();
+  readonly #dialect: ClosedDialect;
+  readonly #entries = new Map<Node, Entry[]>();
+  #repeated = 0;
+
+  constructor(dialect: ClosedDialect) {
+    this.#dialect = dialect;
+  }
+
+  /**
+   * Gives `undefined` where the dialect has no way to say the node again: for recursion, or past the budget.
+   * `shared` tells that more uses are to come.
+   */
+  use(node: Node, depth: number, name: string, shared: boolean, build: () => Part): Part | undefined {
+    const { references, maxDepth } = this.#dialect;
+    const entries = this.#entries.get(node) ?? [];
+    // One that was cut short deeper down may have room for more here.
+    const suits = ({ part, depth: at }: Entry): boolean =>
+      !part || at === depth || (depth + part.height <= maxDepth && at + part.height < maxDepth - 1);
+    const known = entries.find(suits);
+    if (known && !known.part) {
+      if (references !== "recursive") return undefined;
+      return { schema: { $ref: this.#refOf(known, name) }, form: { kind: "link", to: known }, height: 0 };
+    }
+    if (known) return this.#again(known, name);
+    if (references === "none" && entries.length > 0 && this.#repeated > REPEAT_BUDGET) return undefined;
+
+    const entry: Entry = { depth, form: undefined };
+    this.#entries.set(node, [...entries, entry]);
+    const part = build();
+    entry.part = part;
+    entry.form = part.form;
+    if (references !== "none") return shared || entry.ref ? this.#again(entry, name) : part;
+    if (entries.length > 0) this.#repeated += sizeOf(entry);
+    return part;
+  }
+
+  #again(entry: Entry, name: string): Part | undefined {
+    const part = entry.part as Part;
+    if (entry.ref === undefined && sizeOf(entry) < SMALL) return part;
+    if (this.#dialect.references === "none") {
+      if (this.#repeated + sizeOf(entry) > REPEAT_BUDGET) return undefined;
+      this.#repeated += sizeOf(entry);
+      return part;
+    }
+    const $ref = this.#refOf(entry, name);
+    this.defs.set($ref, part.schema);
+    return { ...part, schema: { $ref } };
+  }
+
+  #refOf(entry: Entry, name: string): string {
+    if (entry.ref === undefined) {
+      entry.ref = freshRef(name, this.defs);
+      this.defs.set(entry.ref, {});
+    }
+    return entry.ref;
+  }
+}
+
+function sizeOf(entry: Entry): number {
+  entry.size ??= JSON.stringify(entry.part?.schema).length;
+  return entry.size;
+}

@@ -1,0 +1,72 @@
+import type { ImageType } from "../core/image-type.ts";
+import { CLAUDE_DIALECT, CLAUDE_STRICT } from "./claude-schemas.ts";
+import { fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
+import { piecesOf } from "./results.ts";
+import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
+
+export type AnthropicTool =
+  | { name: string; description?: string; input_schema: ObjectSchema; strict?: boolean }
+  | { type: "web_search_20250305"; name: "web_search" };
+
+export interface AnthropicResponse {
+  readonly content: readonly object[];
+  readonly stop_reason?: string | null | undefined;
+}
+
+type Block =
+  { type: "text"; text: string } | { type: "image"; source: { type: "base64"; media_type: ImageType; data: string } };
+type ToolResult = { type: "tool_result"; tool_use_id: string; content: Block[]; is_error?: boolean };
+
+export type AnthropicAnswer = { role: "user"; content: ToolResult[] };
+export type AnthropicCalls = {
+  role: "assistant";
+  content: { type: "tool_use"; id: string; name: string; input: unknown }[];
+};
+
+const CUT_SHORT: ReadonlySet<unknown> = new Set(["max_tokens", "model_context_window_exceeded", "refusal"]);
+
+function declare({ kind, name, description, schema, strict }: Declaration): AnthropicTool {
+  if (kind === "web-search") return { type: "web_search_20250305", name: "web_search" };
+  return { name, ...(description !== "" && { description }), input_schema: schema, ...(strict && { strict }) };
+}
+
+function writeAnswer({ call, result }: Answer): ToolResult {
+  const content = piecesOf(result, true).map(
+    (piece): Block =>
+      piece.type === "text"
+        ? piece
+        : { type: "image", source: { type: "base64", media_type: piece.mimeType, data: piece.data } },
+  );
+  return { type: "tool_result", tool_use_id: call.id, content, ...(!result.ok && { is_error: true }) };
+}
+
+export const anthropic: Wire<AnthropicTool, AnthropicCalls | AnthropicAnswer> = {
+  dialect: CLAUDE_DIALECT,
+  strict: CLAUDE_STRICT,
+  names: PLAIN_NAMES,
+  kinds: ["web-search"],
+  legalId: /^[\w-]{1,64}$/,
+  declare: (tools) => tools.map(declare),
+  readCalls(response) {
+    const { content, stop_reason: reason } = fieldsOf(response);
+    if (!Array.isArray(content)) notAResponse("anthropic", "a message with a `content` list");
+    const calls = objectsIn(content)
+      .filter((block) => block.type === "tool_use")
+      .map(
+        ({ id, name, input }): WireCall => ({
+          id: stringOf(id),
+          kind: "function",
+          name: stringOf(name),
+          arguments: input,
+        }),
+      );
+    return withLastTruncated(calls, CUT_SHORT.has(reason));
+  },
+  writeCalls: (calls) => [
+    {
+      role: "assistant",
+      content: calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input })),
+    },
+  ],
+  writeAnswers: (answers) => [{ role: "user", content: answers.map(writeAnswer) }],
+};

@@ -1,0 +1,96 @@
+import { isObject, type JsonValue } from "../core/json.ts";
+import { CLAUDE_DIALECT, CLAUDE_STRICT } from "./claude-schemas.ts";
+import { fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
+import { type Piece, piecesOf } from "./results.ts";
+import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
+
+export type BedrockTool = {
+  toolSpec: { name: string; description?: string; inputSchema: { json: ObjectSchema }; strict?: boolean };
+};
+
+export interface BedrockResponse {
+  readonly output: object | undefined;
+  readonly stopReason?: string | undefined;
+}
+
+type ImageFormat = "png" | "jpeg" | "gif" | "webp";
+type Block = { text: string } | { image: { format: ImageFormat; source: { bytes: Uint8Array } } };
+type ToolResult = { toolResult: { toolUseId: string; content: Block[]; status?: "error" } };
+
+export type BedrockAnswer = { role: "user"; content: ToolResult[] };
+export type BedrockCalls = {
+  role: "assistant";
+  content: { toolUse: { toolUseId: string; name: string; input: JsonValue } }[];
+};
+
+const CUT_SHORT: ReadonlySet<unknown> = new Set([
+  "max_tokens",
+  "model_context_window_exceeded",
+  "guardrail_intervened",
+  "content_filtered",
+  "malformed_tool_use",
+  "malformed_model_output",
+]);
+
+const declare = ({ name, description, schema, strict }: Declaration): BedrockTool => ({
+  toolSpec: {
+    name,
+    ...(description.trim() !== "" && { description }),
+    inputSchema: { json: schema },
+    ...(strict && { strict }),
+  },
+});
+
+const blockOf = (piece: Piece): Block =>
+  piece.type === "text"
+    ? { text: piece.text }
+    : {
+        image: {
+          format: piece.mimeType.slice("image/".length) as ImageFormat,
+          source: { bytes: Buffer.from(piece.data, "base64") },
+        },
+      };
+
+/** Only Claude and Nova take `status`, so a success goes without it. */
+const writeAnswer = ({ call, result }: Answer): ToolResult => ({
+  toolResult: {
+    toolUseId: call.id,
+    content: piecesOf(result, true).map(blockOf),
+    ...(!result.ok && { status: "error" }),
+  },
+});
+
+export const bedrock: Wire<BedrockTool, BedrockCalls | BedrockAnswer> = {
+  dialect: CLAUDE_DIALECT,
+  strict: CLAUDE_STRICT,
+  names: PLAIN_NAMES,
+  kinds: [],
+  legalId: /^[\w-]{1,64}$/,
+  declare: (tools) => tools.map(declare),
+  readCalls(response) {
+    const { output, stopReason } = fieldsOf(response);
+    if (!isObject(output)) notAResponse("bedrock", "a Converse response with an `output` object");
+    const calls = objectsIn(fieldsOf(output.message).content)
+      .map((block) => block.toolUse)
+      .filter(isObject)
+      .filter((use) => use.type !== "server_tool_use")
+      .map(
+        ({ toolUseId, name, input }): WireCall => ({
+          id: stringOf(toolUseId),
+          kind: "function",
+          name: stringOf(name),
+          arguments: input,
+        }),
+      );
+    return withLastTruncated(calls, CUT_SHORT.has(stopReason));
+  },
+  writeCalls: (calls) => [
+    {
+      role: "assistant",
+      content: calls.map(({ id, name, arguments: input }) => ({
+        toolUse: { toolUseId: id, name, input: input as JsonValue },
+      })),
+    },
+  ],
+  writeAnswers: (answers) => [{ role: "user", content: answers.map(writeAnswer) }],
+};

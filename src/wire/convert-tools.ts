@@ -1,0 +1,74 @@
+import { ConfigError } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import { ok, type Result } from "../core/result.ts";
+import type { WireId } from "../core/wire-id.ts";
+import { readArguments } from "../schema/arguments.ts";
+import { showPath } from "../schema/path.ts";
+import type { RepairKind } from "../schema/repair.ts";
+import { type McpTool, specOfMcpTool } from "../spec/mcp-tool.ts";
+import { type Note, type SkippedTool, ToolSet, type WireOptions } from "./tool-set.ts";
+import type { WireTypes } from "./wires.ts";
+
+export interface NamedArguments {
+  readonly name: string;
+  readonly arguments: Record<string, unknown>;
+}
+
+export interface ConvertedTools<W extends WireId> {
+  /** The request's `tools` value. */
+  readonly tools: WireTypes[W]["tool"][];
+  readonly notes: readonly Note[];
+  /** The tools that were set aside. The others go on without them. */
+  readonly skipped: readonly SkippedTool[];
+  /** What the model sent (an object or JSON text), as the original name and validated original arguments. */
+  readonly fromWire: (call: { readonly name: string; readonly arguments?: unknown }) => Result<
+    NamedArguments & {
+      /** Present if something with only one reading was mended. */
+      readonly repairs?: readonly { readonly kind: RepairKind; readonly path: string }[];
+    }
+  >;
+  /** The inverse of `fromWire`. It gives an error, never another value, for what the wire cannot say. */
+  readonly toWire: (call: { readonly name: string; readonly arguments?: unknown }) => Result<NamedArguments>;
+}
+
+/**
+ * Says MCP tools in a provider's dialect, for those who keep their own dispatch.
+ * @throws TooManyToolsError if the wire takes fewer tools than these.
+ *
+ * @example
+ * const { tools, fromWire } = convertTools(listed.tools, { wire: "anthropic", strict: true });
+ */
+export function convertTools<W extends WireId>(
+  mcpTools: readonly McpTool[],
+  options: WireOptions<W>,
+): ConvertedTools<W> {
+  if (!Array.isArray(mcpTools))
+    throw new ConfigError("convertTools takes a list of MCP tools: the `tools` of a tools/list result.");
+  const isNamed = (tool: McpTool): boolean => isObject(tool) && typeof tool.name === "string" && tool.name !== "";
+  const set = new ToolSet(
+    mcpTools.filter(isNamed).map((tool) => specOfMcpTool(tool)),
+    options,
+  );
+  const nameless = mcpTools.flatMap((tool, index): SkippedTool[] =>
+    isNamed(tool)
+      ? []
+      : [{ tool: `#${index}`, error: { kind: "failed", message: "This entry of the list has no name." } }],
+  );
+  return {
+    tools: set.declare() as WireTypes[W]["tool"][],
+    notes: set.notes(),
+    skipped: [...set.skipped, ...nameless],
+    fromWire({ name, arguments: sent }) {
+      const entry = set.entryOf({ name, kind: "function" });
+      if (!entry?.input) return set.unknownTool(String(name));
+      const read = readArguments(sent, entry.input, entry.codec);
+      if (!read.ok) return read;
+      const repairs = read.value.repairs.map(({ kind, path }) => ({ kind, path: showPath(path) }));
+      return ok({ name: entry.spec.name, arguments: read.value.value, ...(repairs.length > 0 && { repairs }) });
+    },
+    toWire({ name, arguments: args }) {
+      const call = set.lower(String(name), args);
+      return call.ok ? ok({ name: call.value.name, arguments: call.value.arguments }) : call;
+    },
+  };
+}

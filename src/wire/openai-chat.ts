@@ -1,0 +1,88 @@
+import { isObject } from "../core/json.ts";
+import { OPENAI_DIALECT, OPENAI_STRICT } from "./openai-schemas.ts";
+import { asText, type Fields, fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
+import { dataUrl, imagesIn, piecesOf, textIn } from "./results.ts";
+import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
+
+type Grammar = { type: "grammar"; grammar: { syntax: "lark" | "regex"; definition: string } };
+
+export type ChatTool =
+  | { type: "function"; function: { name: string; description?: string; parameters: ObjectSchema; strict: boolean } }
+  | { type: "custom"; custom: { name: string; description?: string; format?: Grammar } };
+
+export interface ChatResponse {
+  readonly choices: readonly object[];
+}
+
+type UserPart = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
+
+export type ChatAnswer =
+  { role: "tool"; tool_call_id: string; content: string } | { role: "user"; content: UserPart[] };
+
+type ToolCall =
+  | { id: string; type: "function"; function: { name: string; arguments: string } }
+  | { id: string; type: "custom"; custom: { name: string; input: string } };
+
+export type ChatCalls = { role: "assistant"; content: null; tool_calls: ToolCall[] };
+
+function declare({ spec, name, description, schema, strict }: Declaration): ChatTool {
+  const named = description === "" ? { name } : { name, description };
+  if (spec.kind !== "freeform") return { type: "function", function: { ...named, parameters: schema, strict } };
+  const { grammar } = spec;
+  return {
+    type: "custom",
+    custom: { ...named, ...(grammar && { format: { type: "grammar", grammar: { ...grammar } } }) },
+  };
+}
+
+function readCall(call: Fields): WireCall {
+  const id = stringOf(call.id);
+  if (isObject(call.custom))
+    return { id, kind: "freeform", name: stringOf(call.custom.name), arguments: { input: call.custom.input } };
+  const { name, arguments: args } = fieldsOf(call.function);
+  return { id, kind: "function", name: stringOf(name), arguments: args };
+}
+
+const writeCall = ({ id, kind, name, arguments: args }: WireCall): ToolCall =>
+  kind === "freeform"
+    ? { id, type: "custom", custom: { name, input: stringOf(fieldsOf(args).input) } }
+    : { id, type: "function", function: { name, arguments: asText(args) } };
+
+/** A tool message holds only text, so images follow in one user message, after every call has its answer. */
+function writeAnswers(answers: readonly Answer[]): ChatAnswer[] {
+  const shown: UserPart[] = [];
+  const messages = answers.map(({ call, result }): ChatAnswer => {
+    const pieces = piecesOf(result, false);
+    const images = imagesIn(pieces);
+    if (images.length > 0) shown.push({ type: "text", text: `From the tool call ${call.id}:` });
+    for (const image of images) shown.push({ type: "image_url", image_url: { url: dataUrl(image) } });
+    const notice =
+      images.length > 0
+        ? `[${images.length === 1 ? "An image follows" : "Images follow"} in the next user message.]`
+        : "";
+    return { role: "tool", tool_call_id: call.id, content: [textIn(pieces), notice].filter(Boolean).join("\n") };
+  });
+  return shown.length > 0 ? [...messages, { role: "user", content: shown }] : messages;
+}
+
+export const openaiChat: Wire<ChatTool, ChatCalls | ChatAnswer> = {
+  dialect: OPENAI_DIALECT,
+  strict: OPENAI_STRICT,
+  names: PLAIN_NAMES,
+  maxTools: 128,
+  maxCalls: 128,
+  kinds: ["freeform"],
+  legalId: /^[\w-]{1,40}$/,
+  declare: (tools) => tools.map(declare),
+  readCalls(response) {
+    const { choices } = fieldsOf(response);
+    if (!Array.isArray(choices)) notAResponse("openai-chat", "a completion with a `choices` list");
+    const { message, finish_reason: reason } = fieldsOf(choices[0]);
+    return withLastTruncated(
+      objectsIn(fieldsOf(message).tool_calls).map(readCall),
+      reason === "length" || reason === "content_filter",
+    );
+  },
+  writeCalls: (calls) => [{ role: "assistant", content: null, tool_calls: calls.map(writeCall) }],
+  writeAnswers,
+};

@@ -1,0 +1,24 @@
+// Small checks for reading a provider's response, which may come from any compatible server.
+import { ConfigError } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import type { WireCall } from "./wire.ts";
+
+export type Fields = Record<string, unknown>;
+
+export const fieldsOf = (value: unknown): Fields => (isObject(value) ? value : {});
+
+export const objectsIn = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isObject) : []);
+
+export const stringOf = (value: unknown): string => (typeof value === "string" ? value : "");
+
+/** Reading the wrong thing as "no calls" would end the harness's loop without a word. */
+export function notAResponse(wire: string, expected: string): never {
+  throw new ConfigError(`The ${wire} wire expects ${expected}. Pass the provider's whole, awaited response.`);
+}
+
+/** Some SDKs close a cut-off object by themselves, so the last call of a truncated response is never trusted. */
+export const withLastTruncated = (calls: WireCall[], truncated: boolean): WireCall[] =>
+  truncated ? calls.map((call, index) => (index === calls.length - 1 ? { ...call, truncated } : call)) : calls;
+
+/** Arguments as the JSON text that OpenAI's wires carry. */
+export const asText = (args: unknown): string => JSON.stringify(args ?? {});

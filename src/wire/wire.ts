@@ -1,0 +1,74 @@
+import type { ToolOutput } from "../core/content.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Result } from "../core/result.ts";
+import type { Dialect, WireSchema } from "../schema/dialect.ts";
+import type { ToolSpec } from "../spec/tool-spec.ts";
+
+/** The root of a tool's schema, in a form that fits every provider's SDK. */
+export type ObjectSchema = JsonObject & { type: "object" };
+
+/** One tool, ready to be written in a wire's syntax. */
+export interface Declaration {
+  readonly spec: ToolSpec;
+  /** Its name on the wire. */
+  readonly name: string;
+  readonly description: string;
+  /** The spec's own kind if the wire has it, and otherwise `function`. */
+  readonly kind: ToolSpec["kind"];
+  readonly schema: ObjectSchema;
+  readonly strict: boolean;
+  readonly readOnly?: boolean | undefined;
+}
+
+/** A call as a wire carries it. */
+export interface WireCall {
+  readonly id: string;
+  /** The name on the wire. A call of a provider's own kind carries none, and is found by its kind. */
+  readonly name: string;
+  readonly kind: Exclude<ToolSpec["kind"], "web-search">;
+  /** An object or JSON text. For kinds other than `function`, an object under the spec's own schema. */
+  readonly arguments: unknown;
+  /** The model was stopped before it finished writing this call. */
+  readonly truncated?: boolean;
+  /** Why the call is unusable as it came. */
+  readonly fault?: string;
+  readonly signature?: string | undefined;
+  /** The provider gave no id, so `id` is ours and is not sent back. */
+  readonly anonymous?: boolean;
+}
+
+export interface Answer {
+  readonly call: WireCall;
+  readonly result: Result<ToolOutput>;
+}
+
+/** Decides, one tool at a time and in order, whether a request has room for another strict schema. Gives the reason if not. */
+export type StrictBudget = (schema: WireSchema) => string | undefined;
+
+/** A provider's way of declaring tools, making calls and taking results. */
+export interface Wire<Tool = unknown, Item = unknown> {
+  readonly dialect: Dialect;
+  /** Absent if the wire has no strict mode. */
+  readonly strict?: { readonly dialect: Dialect; readonly budget: () => StrictBudget };
+  readonly names: { readonly legal: RegExp; readonly illegal: RegExp; readonly maxLength: number };
+  readonly maxTools?: number;
+  /** The most calls that one message may hold. */
+  readonly maxCalls?: number;
+  /** The kinds that it has beside `function`. */
+  readonly kinds: readonly ToolSpec["kind"][];
+  /** Whether results keep their structured content apart from their text. */
+  readonly structuredResults?: boolean;
+  /** Call ids that it takes. */
+  readonly legalId: RegExp;
+  declare(tools: readonly Declaration[]): Tool[];
+  /** @throws ConfigError for a value that is not this provider's response. */
+  readCalls(response: unknown): WireCall[];
+  /** Another form for a call that its own kind's item cannot hold. */
+  replayable?(call: WireCall): WireCall;
+  /** The model's side of a turn, for replaying history. */
+  writeCalls(calls: readonly WireCall[]): Item[];
+  writeAnswers(answers: readonly Answer[]): Item[];
+}
+
+/** Names that OpenAI, Anthropic and Bedrock all take. 64 is the lowest limit reported for any of their endpoints. */
+export const PLAIN_NAMES: Wire["names"] = { legal: /^[\w-]{1,64}$/, illegal: /[^\w-]+/g, maxLength: 64 };
