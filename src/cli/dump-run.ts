@@ -11,7 +11,7 @@ export const dump = (flags: DumpFlags): Promise<void> =>
     const router = createRouter(registry, { wire, strict: flags.strict });
     const tools = router.specs();
     for (const { tool, path, kind, message } of router.notes()) {
-      if (kind === "omitted" && path === "#") say(`${JSON.stringify(tool)} is set aside: ${message}`);
+      if (kind === "skipped" || kind === "omitted") say(`${JSON.stringify(tool)} is set aside: ${message}`);
       else if (flags.notes) say(`${JSON.stringify(tool)} at ${path} (${kind}): ${message}`);
     }
     printJson(flags.descriptions ? tools : stripDescriptions(tools));

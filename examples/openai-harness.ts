@@ -1,0 +1,34 @@
+// A whole coding agent. In the repository to work on, with OPENAI_API_KEY set:
+//   npx tsx path/to/openai-harness.ts "Mend the failing test."
+import { existsSync } from "node:fs";
+import OpenAI from "openai";
+import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
+import { buildSpecs, createRouter, toolsConfig } from "toolrack";
+import { connectMcp } from "toolrack/mcp";
+
+const model = process.env.MODEL ?? "gpt-5-codex";
+const openai = new OpenAI(); // Reads OPENAI_API_KEY and OPENAI_BASE_URL.
+const mcp = await connectMcp(existsSync(".mcp.json") ? ".mcp.json" : { mcpServers: {} });
+for (const failure of mcp.failures) console.error(failure.message);
+
+const config = toolsConfig({ model, features: { file_tools: true } });
+const router = createRouter(buildSpecs(config, { mcp: mcp.servers }).build(), {
+  wire: "openai-responses",
+  onEvent: (event) => {
+    if (event.type === "plan") for (const { status, step } of event.plan) console.error(`[${status}] ${step}`);
+  },
+});
+
+const input: OpenAI.Responses.ResponseInput = [{ role: "user", content: process.argv[2] ?? "Mend the failing test." }];
+try {
+  for (;;) {
+    const request = { model, input, tools: router.specs(), parallel_tool_calls: config.parallelToolCalls };
+    const response = await openai.responses.create(request);
+    if (response.output_text) console.log(response.output_text);
+    const results = await router.respond(response);
+    if (results.length === 0) break;
+    input.push(...toResponseInputItems(response.output), ...results);
+  }
+} finally {
+  await Promise.all([router.close(), mcp.close()]);
+}
