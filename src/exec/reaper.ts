@@ -4,8 +4,9 @@ import { spawnDetached } from "./descriptors.ts";
 import { SH, SYSTEM_PATH } from "./programs.ts";
 
 /**
- * Reads the command's process ID. Each later line asks it to leave if the tree has ended. The end of its input,
- * which is also what the harness's death looks like, has it kill the tree.
+ * Reads the command's process ID. Each later line asks it to leave if the tree has ended, which it believes
+ * at the second look, as one can miss a daemon in mid-fork. The end of its input, which is also what the harness's
+ * death looks like, has it kill the tree.
  *
  * The tree is the command's session, whatever carries its mark in the environment, and their descendants.
  * Members are stopped as they are found, so that none can fork or be orphaned out of sight. Without /proc it is
@@ -29,9 +30,13 @@ find_roots() {
   add environ "$mark"
 }
 read -r leader
-while read -r _; do find_roots; [ -n "$leader$tree" ] || exit; done
+empty=0
+while read -r _; do
+  find_roots
+  if [ -n "$leader$tree" ]; then empty=0; elif [ $((empty += 1)) -eq 2 ]; then exit; fi
+done
 find_roots
-rounds=0 known=
+rounds=0 known=none
 while [ "$tree" != "$known" ] && [ $((rounds += 1)) -le 100 ]; do
   known=$tree
   signal STOP

@@ -1,5 +1,13 @@
 import { basename } from "node:path";
-import { type Command, forEachChild, parse, type Script, type SyntaxNode, type Word, type WordPart } from "unbash";
+import {
+  type Command,
+  forEachChild,
+  type ParsedScript,
+  parse,
+  type SyntaxNode,
+  type Word,
+  type WordPart,
+} from "unbash";
 
 const SHELLS: ReadonlySet<string> = new Set(["bash", "sh", "dash", "ash", "ksh", "zsh"]);
 
@@ -26,24 +34,38 @@ export function shellCallOf(argv: readonly string[]): ShellCall | undefined {
   return { shell, options, login: has("l") || options.includes("--login"), script, scriptIndex };
 }
 
-export interface ParsedScript {
-  readonly root: Script;
-  /** Every simple command, however deeply it is nested. */
+/** Each level of substitution is parsed anew, so following thousands would stall the harness. */
+const MAX_DEPTH = 64;
+
+/** A rough count that spares the parser a long run of openers, such as a model's output that got stuck in a loop. */
+function nestsTooDeeply(source: string): boolean {
+  let open = 0;
+  for (const [bracket] of source.matchAll(/[$<>][({]|[)}]/g)) {
+    open = bracket.length === 2 ? open + 1 : Math.max(0, open - 1);
+    if (open > 4 * MAX_DEPTH) return true;
+  }
+  return false;
+}
+
+export interface Parsed {
+  readonly root: ParsedScript;
+  /** Every simple command, nested ones too. */
   readonly commands: readonly Command[];
-  /** False if the parser had to guess anywhere. */
+  /** False if the parser had to guess anywhere, or a part was too deep to follow. */
   readonly sound: boolean;
 }
 
-export function parseScript(source: string): ParsedScript {
+export function parseScript(source: string): Parsed {
+  if (nestsTooDeeply(source)) return { root: parse(""), commands: [], sound: false };
   const root = parse(source);
   const commands: Command[] = [];
   let sound = true;
-  const nodes: SyntaxNode[] = [root];
-  for (const node of nodes) {
+  const visit = (node: SyntaxNode, depth: number): void => {
     if (node.type === "Command") commands.push(node);
-    if (node.type === "Script" && node.errors?.length) sound = false;
-    forEachChild(node, (child) => nodes.push(child));
-  }
+    if (depth === MAX_DEPTH || (node.type === "Script" && node.errors?.length)) sound = false;
+    if (depth < MAX_DEPTH) forEachChild(node, (child) => visit(child, depth + 1));
+  };
+  visit(root, 0);
   return { root, commands, sound };
 }
 

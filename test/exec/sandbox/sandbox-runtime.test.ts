@@ -1,0 +1,51 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { Jobs } from "../../../src/exec/jobs.ts";
+import { sandboxRuntime } from "../../../src/exec/sandbox/sandbox-runtime.ts";
+import { needProgram } from "../../support/programs.ts";
+import { unwrap } from "../../support/results.ts";
+import { scratch } from "../../support/scratch.ts";
+import { connectScript, listener, needBubblewrap } from "../support.ts";
+
+beforeEach((context) => {
+  needBubblewrap(context);
+  needProgram(context, "rg", "apt install ripgrep");
+});
+
+async function run(script, cwd, { mode = "workspace-write", network = false, tempDir = scratch() } = {}) {
+  const jobs = new Jobs(10_000);
+  onTestFinished(() => jobs.close());
+  const confinement = { policy: { mode, writableRoots: [cwd], network }, tempDir, cwd };
+  const confined = { sandbox: await sandboxRuntime(), confinement };
+  const launch = {
+    argv: ["bash", "-c", script],
+    cwd,
+    env: { PATH: process.env.PATH },
+    commandEnv: {},
+    input: "none",
+    confined,
+  };
+  const job = unwrap(await jobs.start(launch, () => {}, new AbortController().signal));
+  await job.exited;
+  return job.take().whole.toString();
+}
+
+test("workspace-write allows the workspace and the temporary folder, and nothing else", async () => {
+  const [cwd, outside, tempDir] = [scratch({ ".git/config": "" }), scratch(), scratch()];
+  const output = await run(`touch "it's" "$TMPDIR/temp" .git/new ${outside}/new`, cwd, { tempDir });
+  expect(output.match(/Read-only file system/g)).toHaveLength(2);
+  const listings = [cwd, tempDir, join(cwd, ".git"), outside].map((folder) => readdirSync(folder));
+  expect(listings).toEqual([[".git", "it's"], ["temp"], ["config"], []]);
+});
+
+test("read-only refuses the workspace", async () => {
+  expect(await run("touch new", scratch(), { mode: "read-only" })).toContain("Read-only file system");
+});
+
+test("there is no network unless it is asked for", async () => {
+  const server = await listener();
+  expect(await run(connectScript(server.port), scratch())).toContain("Connection refused");
+  expect(server.connections()).toBe(0);
+  expect(await run(connectScript(server.port), scratch(), { network: true })).toBe("hello\n");
+});
