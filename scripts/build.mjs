@@ -1,5 +1,5 @@
 // Builds dist/: JavaScript with esbuild, declarations with tsc. `--js` leaves out the declarations.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -44,8 +44,6 @@ if (!process.argv.includes("--js")) {
   for (const name of readdirSync(dist, { recursive: true })) {
     if (/\.(js|ts)$/.test(name) && !built.has(join(dist, name))) rmSync(join(dist, name));
   }
-  execFileSync(process.execPath, [join(root, "node_modules/typescript/bin/tsc")], {
-    cwd: root,
-    stdio: ["ignore", 2, 2],
-  });
+  const tsc = join(root, "node_modules/typescript/bin/tsc");
+  process.exitCode = spawnSync(process.execPath, [tsc], { cwd: root, stdio: ["ignore", 2, 2] }).status ?? 1;
 }
