@@ -144,7 +144,7 @@ export function defineTool<const S extends object, Context = unknown>(definition
   return makeTool(spec, { ...traits, run, ...(isStandard(input) && { refine: (args) => refine(input, args) }) });
 }
 
-/** Checks a spec and its traits, and freezes them as one tool. */
+/** @internal Checks a spec and its traits, and freezes them as one tool. */
 export function makeTool(spec: ToolSpec, parts: ToolTraits & Pick<Tool, "run" | "refine"> = {}): Tool {
   const { name } = spec;
   if (typeof name !== "string" || name === "") throw new ConfigError("A tool needs a name.");
