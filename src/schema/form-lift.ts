@@ -69,15 +69,23 @@ function liftObject({ fields, rest }: ObjectForm, wire: Fields): Fields {
     const held = wire[key];
     const field = fields.find((each) => each.wireKey === key);
     if (held === undefined || (held === null && field?.nullIsAbsent)) continue;
-    if (key === rest?.wireKey && (held === null || Array.isArray(held))) continue;
+    if (key === rest?.wireKey) continue;
     const name = field?.key ?? key;
     if (Object.hasOwn(value, name)) throw new CodecFault(`gives ${JSON.stringify(name)} twice, under two names`);
     setOwn(value, name, !field ? held : isNullTag(field, held) ? null : within(key, () => lift(field.form, held)));
   }
-  const entries = rest && getOwn(wire, rest.wireKey);
-  return rest && Array.isArray(entries)
-    ? within(rest.wireKey, () => liftEntries(rest.value, entries, value, fields))
-    : value;
+  const others = rest && getOwn(wire, rest.wireKey);
+  if (!rest || others === undefined || others === null || others === "") return value;
+  return within(rest.wireKey, () => liftEntries(rest.value ?? AS_IS, entriesIn(others), value, fields));
+}
+
+const AS_IS: Form = { kind: "scalar", schema: {} };
+
+function entriesIn(others: unknown): readonly unknown[] {
+  if (Array.isArray(others)) return others;
+  const object = typeof others === "string" ? fromText(others) : others;
+  if (!isObject(object)) throw new CodecFault("must hold the further keys of its object");
+  return Object.entries(object).map(([key, value]) => ({ key, value }));
 }
 
 /** The branch that a wire value belongs to. For an object that fits none exactly, it is the nearest. */
@@ -131,8 +139,9 @@ export function locate(form: Form, wire: unknown, path: Path): Path {
   if (form.kind !== "object" || !isObject(wire)) return path;
   const field = form.fields.find(({ key }) => key === step);
   if (field) return [field.wireKey, ...locate(field.form, getOwn(wire, field.wireKey), below)];
-  const entry = form.rest && locateEntry(form.rest.value, getOwn(wire, form.rest.wireKey), path);
-  return entry && form.rest ? [form.rest.wireKey, ...entry] : path;
+  const { rest } = form;
+  const entry = rest?.value && locateEntry(rest.value, getOwn(wire, rest.wireKey), path);
+  return rest && entry ? [rest.wireKey, ...entry] : path;
 }
 
 function locateEntry(value: Form, entries: unknown, [key, ...below]: Path): Path | undefined {

@@ -88,7 +88,9 @@ function lowerObject({ fields, rest, total }: ObjectForm, value: Fields, trying:
       );
     else if (total) setOwn<unknown>(wire, field.wireKey, null);
   }
-  if (rest && (total || others.length > 0)) wire[rest.wireKey] = lowerEntries(rest.value, others, trying);
+  if (!rest || (others.length === 0 && !total)) return wire;
+  const asText = (): string | null => (others.length === 0 ? null : JSON.stringify(Object.fromEntries(others)));
+  wire[rest.wireKey] = rest.value ? lowerEntries(rest.value, others, trying) : asText();
   return wire;
 }
 

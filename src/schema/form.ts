@@ -23,8 +23,8 @@ export type Form =
 export interface ObjectForm {
   readonly kind: "object";
   readonly fields: readonly Field[];
-  /** The wire key whose list of `{ key, value }` holds the keys that are not listed. */
-  readonly rest?: { readonly wireKey: string; readonly value: Form } | undefined;
+  /** The wire key that holds the keys that are not listed: as a list of `{ key, value }`, or with no `value` as JSON text. */
+  readonly rest?: { readonly wireKey: string; readonly value: Form | undefined } | undefined;
   /** Every wire key must be present. */
   readonly total: boolean;
 }

@@ -130,9 +130,7 @@ export class Lowering {
         `It has no type, so ${admitsAnything ? "a list or an object" : "another type"} travels as JSON text.`,
       );
       const rules = this.describer.tell(vague.find((shape) => !isScalar(shape) && shape.told)?.told);
-      texts.push(
-        joined(admitsAnything ? "A list or an object, as JSON text." : "Any other value, as JSON text.", rules),
-      );
+      texts.push(joined(admitsAnything ? "A list or object as JSON." : "Any other value, as JSON text.", rules));
     }
     const native = withoutCopies(parts.filter((part) => part.form !== TEXT));
     if (texts.length === 0) return unionPart(native, this.dialect);

@@ -43,7 +43,7 @@ export function lowerList(shape: Shape, depth: number, path: string, lowering: L
 
 export function lowerMap(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
   const { value, schema, height } = entriesOf(shape, depth, path, lowering);
-  const rules: WireSchema = { description: "An object, as a list of its keys and values." };
+  const rules: WireSchema = {};
   constrain(rules, shape, lowering.dialect);
   lowering.note(path, "re-encoded", "The map travels as a list of keys and values.");
   return { schema: { ...schema, ...rules }, form: { kind: "map", value }, height };
@@ -73,8 +73,17 @@ function entriesOf(
     ...(pairs.length > 0 && { description: `${lead} ${pairs.join(`\n${lead} `)}` }),
   };
   const items = objectSchema({ key, value: value.schema }, ["key", "value"], dialect);
-  return { schema: { type: "array", items }, value: value.form, height: value.height + levels };
+  const isStock = takesAnything(shape) && value.height === 1;
+  return {
+    schema: { type: "array", items: isStock ? lowering.sharing.stock("Entry", items) : items },
+    value: value.form,
+    height: value.height + levels,
+  };
 }
+
+/** True if the keys that are not listed may have any name and any value. */
+const takesAnything = (shape: Shape): boolean =>
+  patternsOf(shape).length === 0 && restOf(shape).every((node) => Object.keys(node).length === 0);
 
 export function lowerObject(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
   const { dialect, shapes } = lowering;
@@ -106,13 +115,16 @@ export function lowerObject(shape: Shape, depth: number, path: string, lowering:
 
   let rest: ObjectForm["rest"];
   if (restOf(shape).length > 0) {
-    const entries = entriesOf(shape, depth + 1, path, lowering);
     const wireKey = freeKey("other_keys", (key) => Object.hasOwn(properties, key));
-    properties[wireKey] = { ...entries.schema, description: "Any further keys of this object, with their values." };
+    // Untyped extras beside listed keys are seldom used, and a list of entries would cost more than most objects do.
+    const entries = takesAnything(shape) && keys.length > 0 ? undefined : entriesOf(shape, depth + 1, path, lowering);
+    properties[wireKey] = entries
+      ? { ...entries.schema, description: "Any further keys of this object." }
+      : { type: total ? ["string", "null"] : "string", description: "Any further keys, as the text of a JSON object." };
     if (total) wireRequired.push(wireKey);
-    rest = { wireKey, value: entries.value };
-    height = Math.max(height, entries.height);
-    lowering.note(path, "re-encoded", `Keys that are not listed travel in "${wireKey}", as a list of keys and values.`);
+    rest = { wireKey, value: entries?.value };
+    height = Math.max(height, entries?.height ?? 0);
+    lowering.note(path, entries ? "re-encoded" : "json-text", `Keys that are not listed travel in "${wireKey}".`);
   } else if (shape.additionalProperties === undefined) {
     lowering.note(path, "closed", "The object tolerates keys that it does not list, and on this wire it has none.");
   }
@@ -144,6 +156,6 @@ function optionalAsNull(node: Node, owner: Shape, depth: number, path: string, l
   const third = objectSchema({ [nullTag]: { type: "boolean", enum: [true] } }, [nullTag], dialect);
   third.description = "Sets the field to null. A plain null leaves it out.";
   lowering.note(path, "re-encoded", `Null stands for absence, so null itself travels as {"${nullTag}":true}.`);
-  const schema = orNull(unionSchema([part.schema, third], dialect), dialect);
+  const schema = orNull(unionSchema([part.schema, lowering.sharing.stock(`Set_${nullTag}`, third)], dialect), dialect);
   return { part: { ...part, schema, height: Math.max(part.height, 1) }, nullIsAbsent: true, nullTag };
 }

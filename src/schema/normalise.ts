@@ -168,7 +168,7 @@ class Reader implements Normal {
       case "$dynamicRef":
       case "$recursiveRef":
         if (typeof value !== "string") this.#unreadable(`has a ${key} that is not a string`);
-        node.$ref = this.#reference(value, raw, depth);
+        this.#reference(node, value, raw, depth);
         break;
       case "enum":
         if (!Array.isArray(value)) this.#unreadable("has an enum that is not a list");
@@ -300,8 +300,14 @@ class Reader implements Normal {
     return pattern;
   }
 
-  #reference(reference: string, from: Raw, depth: number): string {
+  #reference(node: Node, reference: string, from: Raw, depth: number): void {
     const target = this.#references.resolve(reference, from);
+    if (target === undefined) {
+      const message = `References are never fetched, so any value passes for ${JSON.stringify(reference.slice(0, 200))}.`;
+      this.notes.push({ path: this.#pointer(), kind: "unenforced", message });
+      node.description ??= `Follows the schema at ${this.#text(reference)}`;
+      return;
+    }
     let ref = this.#refOf.get(target);
     if (ref === undefined) {
       ref = freshRef(target === this.#document ? "Root" : (reference.split(/[/#]/).at(-1) ?? ""), this.defs);
@@ -315,7 +321,7 @@ class Reader implements Normal {
       }
     }
     this.uses.set(ref, (this.uses.get(ref) ?? 0) + 1);
-    return ref;
+    node.$ref = ref;
   }
 
   /** A copy, so that the caller's later changes cannot reach a cached schema. */

@@ -29,16 +29,18 @@ export class References {
     this.#root = root;
   }
 
-  /** @throws SchemaFault for a reference that leaves the document or points to nothing. */
+  /**
+   * Gives `undefined` for a reference that leaves the document.
+   * @throws SchemaFault for a local one that points to nothing.
+   */
   resolve(reference: string, from: Raw): unknown {
     const local = reference === "#" || reference.startsWith("#/");
     const direct = (): unknown => (local ? follow(this.#root, reference.slice(1)) : undefined);
     const target = this.scoped
       ? (this.#byAddress(reference, from) ?? direct())
       : (direct() ?? this.#byAddress(reference, from));
-    if (target !== undefined) return target;
-    const why = reference.startsWith("#") ? "points to nothing" : "leaves the schema, and references are never fetched";
-    throw new SchemaFault("failed", `the reference ${JSON.stringify(reference.slice(0, 200))} ${why}`);
+    if (target !== undefined || !reference.startsWith("#")) return target;
+    throw new SchemaFault("failed", `the reference ${JSON.stringify(reference.slice(0, 200))} points to nothing`);
   }
 
   #byAddress(reference: string, from: Raw): unknown {

@@ -6,7 +6,7 @@ import type { Part } from "./part.ts";
 /** A schema shorter than this costs less repeated than referred to. */
 const SMALL = 90;
 /** On a wire without references, the characters that may be spent on repeating shared schemas. */
-const REPEAT_BUDGET = 20_000;
+const REPEAT_BUDGET = 8_000;
 
 interface Entry {
   readonly depth: number;
@@ -22,6 +22,7 @@ export class Sharing {
   readonly defs = new Map<string, WireSchema>();
   readonly #dialect: ClosedDialect;
   readonly #entries = new Map<Node, Entry[]>();
+  readonly #stock = new Map<string, WireSchema>();
   #repeated = 0;
 
   constructor(dialect: ClosedDialect) {
@@ -54,6 +55,23 @@ export class Sharing {
     if (references !== "none") return shared || entry.ref ? this.#again(entry, name) : part;
     if (entries.length > 0) this.#repeated += sizeOf(entry);
     return part;
+  }
+
+  /**
+   * One of our own recurring pieces. It stays inline while it has one use. On the second, the object that both
+   * places hold turns into a reference, so the caller must embed it and never copy it.
+   */
+  stock(name: string, schema: WireSchema): WireSchema {
+    if (this.#dialect.references === "none") return schema;
+    const first = this.#stock.get(name);
+    if (!first) this.#stock.set(name, schema);
+    else if (first.$ref === undefined) {
+      const $ref = freshRef(name, this.defs);
+      this.defs.set($ref, { ...first });
+      for (const key of Object.keys(first)) delete first[key as keyof WireSchema];
+      first.$ref = $ref;
+    }
+    return first ?? schema;
   }
 
   #again(entry: Entry, name: string): Part | undefined {

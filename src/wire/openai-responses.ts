@@ -115,6 +115,12 @@ function patchOf(operation: Fields): Pick<WireCall, "arguments" | "fault"> {
     };
   }
   const diff = type === "delete_file" ? "" : stringOf(operation.diff).replace(/(^|\n)\*\*\* End Patch\s*$/, "$1");
+  if (/^\s*\*\*\* (Add File|Update File|Delete File|Begin Patch)/m.test(diff.replace(/^ /gm, "."))) {
+    return {
+      arguments: operation,
+      fault: "The diff must be of the one file that `path` names. Make a call for each file.",
+    };
+  }
   const body = diff === "" || diff.endsWith("\n") ? diff : `${diff}\n`;
   return {
     arguments: {
