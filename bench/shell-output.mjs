@@ -1,6 +1,6 @@
 // How much a command that prints 1 GB raises the harness's peak memory. Fails at 50 MB. Build first.
 // Usage: node bench/shell-output.mjs [BYTES]
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { buildSpecs, createRouter, toolsConfig } from "../dist/index.js";
 
@@ -39,6 +39,7 @@ async function measure(name) {
 if (only) await measure(only);
 else {
   for (const name of Object.keys(CASES)) {
-    execFileSync(process.execPath, [fileURLToPath(import.meta.url), bytes, name], { stdio: "inherit" });
+    const { status } = spawnSync(process.execPath, [fileURLToPath(import.meta.url), bytes, name], { stdio: "inherit" });
+    if (status !== 0) process.exitCode = 1;
   }
 }

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync, readSync } from "node:fs";
+import type { SocketConstructorOpts } from "node:net";
 import type { Environment } from "./environment.ts";
 
 export type Descriptor = number | "pipe" | "ignore";
@@ -27,12 +28,21 @@ export function spawnDetached(
   }
 }
 
+const READ_BYTES = 65_536;
+
+/** Options for a stream that reads into one buffer, and so leaves no garbage however much the command prints. */
+export function readingInto(take: (chunk: Buffer) => void): SocketConstructorOpts {
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
+  const onread = { buffer, callback: (count: number): void => take(buffer.subarray(0, count)) };
+  return { onread } as SocketConstructorOpts;
+}
+
 /** No pipe or terminal holds more. The bound keeps a background writer from being followed for ever. */
 const MAX_BUFFERED_BYTES = 2 ** 20;
 
 /** Hands over what the kernel holds for the non-blocking `fd` at this moment. */
 export function drain(fd: number, take: (chunk: Buffer) => void): void {
-  const buffer = Buffer.allocUnsafe(65_536);
+  const buffer = Buffer.allocUnsafe(READ_BYTES);
   for (let total = 0; total < MAX_BUFFERED_BYTES; ) {
     let count: number;
     try {

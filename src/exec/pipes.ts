@@ -1,11 +1,11 @@
 import { execFile } from "node:child_process";
 import { closeSync, constants, mkdtempSync, openSync, rmSync } from "node:fs";
-import { Socket, type SocketConstructorOpts } from "node:net";
+import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { type Channel, CTRL_C, CTRL_D, type OutputSink, type StreamName, signalGroup } from "./channel.ts";
-import { drain } from "./descriptors.ts";
+import { drain, readingInto } from "./descriptors.ts";
 import { SYSTEM_PATH } from "./programs.ts";
 
 interface Pipe {
@@ -41,11 +41,9 @@ async function makePipes(): Promise<readonly [Pipe, Pipe, Pipe]> {
 const inBackground = (socket: Socket): Socket => socket.on("error", () => {}).unref();
 
 function reader(fd: number, stream: StreamName, sink: OutputSink): { readonly socket: Socket; flush(): void } {
-  // Reading into one buffer leaves no garbage, however much the command prints.
-  const buffer = Buffer.allocUnsafe(65_536);
-  const onread = { buffer, callback: (count: number): void => sink(stream, buffer.subarray(0, count)) };
-  const socket = inBackground(new Socket({ fd, readable: true, writable: false, onread } as SocketConstructorOpts));
-  return { socket, flush: () => void (socket.destroyed || drain(fd, (chunk) => sink(stream, chunk))) };
+  const take = (chunk: Buffer): void => sink(stream, chunk);
+  const socket = inBackground(new Socket({ fd, readable: true, writable: false, ...readingInto(take) }));
+  return { socket, flush: () => void (socket.destroyed || drain(fd, take)) };
 }
 
 /** With `input` off, the command reads /dev/null. */

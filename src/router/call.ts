@@ -72,7 +72,8 @@ export class Call implements Origin {
 
   emit(body: EventBody): void {
     if (!this.heard) return;
-    const event: RouterEvent = { ...this.ref, ...body };
+    // With two spreads, V8 keeps garbage for each event until a full collection, which shows when output streams.
+    const event: RouterEvent = Object.assign({}, this.ref, body);
     if (body.type === "end") this.heard = false;
     tell(this.conversation.options.onEvent, event);
     tell(this.options.onEvent, event);
