@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { createHash, randomUUID } from "node:crypto";
+import { statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ContentBlock, type ToolOutput, textBlock } from "../core/content.ts";
 import { ok, type Result } from "../core/result.ts";
@@ -10,31 +10,38 @@ const textIn = (block: ContentBlock): string | undefined =>
   block.type === "text"
     ? block.text
     : block.type === "resource" && "text" in block.resource
-      ? block.resource.text
+      ? `Resource ${block.resource.uri}:\n${block.resource.text}`
       : undefined;
 
+const originals = new WeakMap<Result<ToolOutput>, Result<ToolOutput>>();
+
+/** A result with structured content as it was before the cap, when it could still be seen that its text holds that content. */
+export const uncapped = (result: Result<ToolOutput>): Result<ToolOutput> => originals.get(result) ?? result;
+
 /** Keeps a result's text within `limits.resultBytes`. Structured content is for programs, and stays whole. */
-export function capped(result: Result<ToolOutput>, workspace: Workspace): Result<ToolOutput> {
-  // No character of a JavaScript string takes more than three bytes.
-  const surelyFits = workspace.limits.resultBytes / 3;
-  if (!result.ok) {
-    const { message } = result.error;
-    return message.length <= surelyFits
-      ? result
-      : { ok: false, error: { ...result.error, message: cut(message, workspace) } };
-  }
-  const { content } = result.value;
+export function capped(
+  result: Result<ToolOutput>,
+  workspace: Workspace,
+  atMost: number = Number.POSITIVE_INFINITY,
+): Result<ToolOutput> {
+  const limit = Math.min(workspace.limits.resultBytes, atMost);
+  const blocks = result.ok ? result.value.content : [textBlock(result.error.message), ...(result.error.content ?? [])];
   let length = 0;
-  for (const block of content) length += (textIn(block)?.length ?? 0) + 1;
-  if (length <= surelyFits) return result;
-  const whole = content.flatMap((block) => textIn(block) ?? []).join("\n");
-  const kept = cut(whole, workspace);
+  for (const block of blocks) length += (textIn(block)?.length ?? 0) + 1;
+  // No character of a JavaScript string takes more than three bytes.
+  if (length * 3 <= limit) return result;
+  const whole = blocks.flatMap((block) => textIn(block) ?? []).join("\n");
+  const kept = cut(whole, limit, workspace);
   if (kept === whole) return result;
-  return ok({ ...result.value, content: [textBlock(kept), ...content.filter((block) => textIn(block) === undefined)] });
+  const others = blocks.filter((block) => textIn(block) === undefined);
+  if (!result.ok)
+    return { ok: false, error: { ...result.error, message: kept, ...(result.error.content && { content: others }) } };
+  const shorter = ok({ ...result.value, content: [textBlock(kept), ...others] });
+  if (result.value.structuredContent !== undefined) originals.set(shorter, result);
+  return shorter;
 }
 
-function cut(text: string, workspace: Workspace): string {
-  const limit = workspace.limits.resultBytes;
+function cut(text: string, limit: number, workspace: Workspace): string {
   if (Buffer.byteLength(text) <= limit) return text;
   const bytes = Buffer.from(text);
   const path = saveBytes(bytes, "text/plain", workspace);
@@ -47,13 +54,21 @@ function cut(text: string, workspace: Workspace): string {
   return bytes.toString("utf8", 0, headEnd) + notice(tailStart - headEnd) + bytes.toString("utf8", tailStart);
 }
 
+/** Each conversation's files by digest, so that a history that is written again reads the same and keeps its prompt cache. */
+const savedFiles = new WeakMap<Workspace, Map<string, string>>();
+
 /** Saves bytes in the conversation's temporary folder. Gives `undefined` if they cannot be written. */
 export function saveBytes(bytes: Buffer, mimeType: string, workspace: Workspace): string | undefined {
   const extension = mimeType === "text/plain" ? "txt" : (/\/([a-z\d]{1,8})$/.exec(mimeType)?.[1] ?? "bin");
+  const saved = savedFiles.get(workspace) ?? new Map<string, string>();
+  const key = `${createHash("sha256").update(bytes).digest("base64")}.${extension}`;
   try {
+    const earlier = saved.get(key);
+    if (earlier && statSync(earlier, { throwIfNoEntry: false })?.size === bytes.length) return earlier;
     const path = join(workspace.tempDir(), `result-${randomUUID().slice(0, 8)}.${extension}`);
     // Commands may write in this folder, so never follow what is already there.
     writeFileSync(path, bytes, { flag: "wx", mode: 0o600 });
+    savedFiles.set(workspace, saved.set(key, path));
     return path;
   } catch {
     return undefined;

@@ -1,18 +1,17 @@
 // A conversation as one wire sees it: which tools it declares, and how calls and results are read and written.
-import { randomUUID } from "node:crypto";
 import type { ToolOutput } from "../core/content.ts";
 import { isObject } from "../core/json.ts";
 import { fail, type Result } from "../core/result.ts";
 import type { Registry } from "../registry.ts";
+import { findFlaw } from "../schema/inspect.ts";
 import { parseExact } from "../schema/json-text.ts";
 import type { ToolCall, ToolSpec } from "../spec/tool-spec.ts";
 import { isReadOnly, type Tool } from "../tool.ts";
-import { shortHash } from "../wire/names.ts";
-import { forModel } from "../wire/results.ts";
-import { type Note, ToolSet, type WireOptions } from "../wire/tool-set.ts";
-import type { Answer, WireCall } from "../wire/wire.ts";
-import { wireOf } from "../wire/wires.ts";
-import { capped, saveBytes } from "./cap.ts";
+import { legalIds, madeUpId } from "../wire/call-ids.ts";
+import { forModel, type Media } from "../wire/results.ts";
+import { checkedWire, type Note, ToolSet, type WireOptions } from "../wire/tool-set.ts";
+import type { Answer, Wire, WireCall } from "../wire/wire.ts";
+import { capped, saveBytes, uncapped } from "./cap.ts";
 import type { Conversation } from "./conversation.ts";
 import { shownTools } from "./permit.ts";
 import type { Sent } from "./pipeline.ts";
@@ -39,12 +38,13 @@ const sets = new WeakMap<
 export class WireView {
   readonly #conversation: Conversation;
   readonly #options: WireOptions;
+  readonly #wire: Wire;
   readonly #key: string;
 
   constructor(conversation: Conversation, { wire, strict, maxDescriptionLength }: WireOptions) {
-    wireOf(wire);
     this.#conversation = conversation;
     this.#options = { wire, strict, maxDescriptionLength };
+    this.#wire = checkedWire(this.#options);
     this.#key = `${wire} ${strict === true} ${maxDescriptionLength}`;
   }
 
@@ -79,8 +79,7 @@ export class WireView {
   read(response: unknown): Incoming[] {
     const set = this.toolSet();
     return set.wire.readCalls(response).map((read, index) => {
-      // A made-up id depends only on the call, so that a decision from `review` still finds it in another process.
-      const wireCall = read.id === "" ? { ...read, id: `call_${index}_${shortHash(safeJson(read), 12)}` } : read;
+      const wireCall = read.id === "" ? { ...read, id: madeUpId(read, index, response) } : read;
       const entry = set.entryOf(wireCall);
       const name = entry?.spec.name ?? set.originalName(wireCall.name);
       const unknown = entry || this.#conversation.registry.find(name) ? undefined : set.unknownTool(wireCall.name);
@@ -94,32 +93,32 @@ export class WireView {
   /** One answer for each call, in the wire's own form and within the cap. */
   answers(answers: readonly Answer[]): unknown[] {
     if (answers.length === 0) return [];
-    const wire = wireOf(this.#options.wire);
+    const wire = this.#wire;
     const { workspace } = this.#conversation;
+    const media: Media = { maxImageSide: wire.maxImageSide, save: (bytes, type) => saveBytes(bytes, type, workspace) };
     const shown = (result: Result<ToolOutput>): Result<ToolOutput> =>
-      wire.structuredResults ? result : forModel(result, (bytes, type) => saveBytes(bytes, type, workspace));
-    return wire.writeAnswers(answers.map(({ call, result }) => ({ call, result: capped(shown(result), workspace) })));
+      capped(wire.structuredResults ? result : forModel(uncapped(result), media), workspace, wire.maxResultBytes);
+    return wire.writeAnswers(answers.map(({ call, result }) => ({ call, result: shown(result) })));
   }
 
   /** Calls and their results as this wire's history. */
   history(turn: readonly { readonly call: ToolCall; readonly result: Result<ToolOutput> }[]): unknown[] {
     const set = this.toolSet();
     const { legalId, maxCalls = turn.length } = set.wire;
-    const ids = new Set<string>();
-    const answers = turn.map(({ call, result }, index): Answer => {
-      const id =
-        legalId.test(call.id) && !ids.has(call.id)
-          ? call.id
-          : `call_${shortHash(`${call.id} ${ids.has(call.id) ? index : ""}`, 24)}`;
-      ids.add(call.id);
+    const ids = legalIds(
+      turn.map(({ call }) => call),
+      legalId,
+    );
+    const said = turn.map(({ call: { name, arguments: args, signature } }, index): WireCall => {
       // A call that failed, or whose tool is gone, is still history. It is written as it was made, as an object.
-      const lowered = set.lower(call.name, call.arguments);
-      const said = lowered.ok
+      const lowered = set.lower(name, args);
+      const form = lowered.ok
         ? lowered.value
-        : { name: set.wireName(call.name), kind: "function" as const, arguments: asObject(call.arguments) };
-      const wireCall = { ...said, id, signature: call.signature };
-      return { call: set.wire.replayable?.(wireCall) ?? wireCall, result };
+        : { name: set.wireName(name), kind: "function" as const, arguments: asObject(args) };
+      return { ...form, id: ids[index] as string, signature };
     });
+    const calls = set.wire.replayable?.(said) ?? said;
+    const answers = turn.map(({ result }, index): Answer => ({ call: calls[index] as WireCall, result }));
     const items: unknown[] = [];
     for (let start = 0; start < answers.length; start += maxCalls) {
       const batch = answers.slice(start, start + maxCalls);
@@ -129,18 +128,16 @@ export class WireView {
   }
 }
 
-function safeJson(value: unknown): string {
-  try {
-    return JSON.stringify(value);
-  } catch {
-    return randomUUID();
-  }
-}
-
-/** Broken JSON in the history would fail every later request. */
+/** Broken JSON in the history would fail every later request, and a rounded integer would misquote the model. */
 function asObject(args: unknown): Record<string, unknown> {
-  if (isObject(args)) return args;
-  if (args === undefined || args === null || args === "") return {};
-  const parsed = typeof args === "string" ? parseExact(args) : undefined;
-  return parsed?.ok && isObject(parsed.value) ? parsed.value : { invalid_arguments: args };
+  if (args === undefined || args === null) return {};
+  if (typeof args !== "string") {
+    if (findFlaw(args)?.isLimit) return { invalid_arguments: "(nested too deeply to repeat)" };
+    return isObject(args) ? args : { invalid_arguments: args };
+  }
+  if (args.trim() === "") return {};
+  const parsed = parseExact(args);
+  return parsed.ok && isObject(parsed.value) && !findFlaw(parsed.value)
+    ? parsed.value
+    : { invalid_arguments: args.toWellFormed() };
 }

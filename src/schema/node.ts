@@ -96,6 +96,7 @@ export type NoteKind =
   | "non-strict"
   | "omitted"
   | "skipped"
+  | "caveat"
   | "deferred";
 
 export interface SchemaNote {

@@ -1,7 +1,7 @@
 import type { ImageType } from "../core/image-type.ts";
-import { CLAUDE_DIALECT, CLAUDE_STRICT } from "./claude-schemas.ts";
+import { CLAUDE_DIALECT, CLAUDE_IMAGE_SIDE, CLAUDE_STRICT } from "./claude-schemas.ts";
 import { fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
-import { piecesOf } from "./results.ts";
+import { claudePieces, type Piece } from "./results.ts";
 import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
 
 export type AnthropicTool =
@@ -17,7 +17,7 @@ type Block =
   { type: "text"; text: string } | { type: "image"; source: { type: "base64"; media_type: ImageType; data: string } };
 type ToolResult = { type: "tool_result"; tool_use_id: string; content: Block[]; is_error?: boolean };
 
-export type AnthropicAnswer = { role: "user"; content: ToolResult[] };
+export type AnthropicAnswer = { role: "user"; content: (ToolResult | Block)[] };
 export type AnthropicCalls = {
   role: "assistant";
   content: { type: "tool_use"; id: string; name: string; input: unknown }[];
@@ -30,14 +30,24 @@ function declare({ kind, name, description, schema, strict }: Declaration): Anth
   return { name, ...(description !== "" && { description }), input_schema: schema, ...(strict && { strict }) };
 }
 
-function writeAnswer({ call, result }: Answer): ToolResult {
-  const content = piecesOf(result, true).map(
-    (piece): Block =>
-      piece.type === "text"
-        ? piece
-        : { type: "image", source: { type: "base64", media_type: piece.mimeType, data: piece.data } },
-  );
-  return { type: "tool_result", tool_use_id: call.id, content, ...(!result.ok && { is_error: true }) };
+const blockOf = (piece: Piece): Block =>
+  piece.type === "text"
+    ? piece
+    : { type: "image", source: { type: "base64", media_type: piece.mimeType, data: piece.data } };
+
+function writeAnswers(answers: readonly Answer[]): AnthropicAnswer[] {
+  const shown: Piece[] = [];
+  const results = answers.map(({ call, result }): ToolResult => {
+    const { inside, after } = claudePieces(result, call.id);
+    shown.push(...after);
+    return {
+      type: "tool_result",
+      tool_use_id: call.id,
+      content: inside.map(blockOf),
+      ...(!result.ok && { is_error: true }),
+    };
+  });
+  return [{ role: "user", content: [...results, ...shown.map(blockOf)] }];
 }
 
 export const anthropic: Wire<AnthropicTool, AnthropicCalls | AnthropicAnswer> = {
@@ -45,6 +55,8 @@ export const anthropic: Wire<AnthropicTool, AnthropicCalls | AnthropicAnswer> = 
   strict: CLAUDE_STRICT,
   names: PLAIN_NAMES,
   kinds: ["web-search"],
+  search: { name: "web_search" },
+  maxImageSide: CLAUDE_IMAGE_SIDE,
   legalId: /^[\w-]{1,64}$/,
   declare: (tools) => tools.map(declare),
   readCalls(response) {
@@ -68,5 +80,5 @@ export const anthropic: Wire<AnthropicTool, AnthropicCalls | AnthropicAnswer> = 
       content: calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input })),
     },
   ],
-  writeAnswers: (answers) => [{ role: "user", content: answers.map(writeAnswer) }],
+  writeAnswers,
 };

@@ -1,7 +1,7 @@
 import { isObject, type JsonValue } from "../core/json.ts";
-import { CLAUDE_DIALECT, CLAUDE_STRICT } from "./claude-schemas.ts";
+import { CLAUDE_DIALECT, CLAUDE_IMAGE_SIDE, CLAUDE_STRICT } from "./claude-schemas.ts";
 import { fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
-import { type Piece, piecesOf } from "./results.ts";
+import { claudePieces, type Piece } from "./results.ts";
 import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
 
 export type BedrockTool = {
@@ -17,7 +17,7 @@ type ImageFormat = "png" | "jpeg" | "gif" | "webp";
 type Block = { text: string } | { image: { format: ImageFormat; source: { bytes: Uint8Array } } };
 type ToolResult = { toolResult: { toolUseId: string; content: Block[]; status?: "error" } };
 
-export type BedrockAnswer = { role: "user"; content: ToolResult[] };
+export type BedrockAnswer = { role: "user"; content: (ToolResult | Block)[] };
 export type BedrockCalls = {
   role: "assistant";
   content: { toolUse: { toolUseId: string; name: string; input: JsonValue } }[];
@@ -52,19 +52,22 @@ const blockOf = (piece: Piece): Block =>
       };
 
 /** Only Claude and Nova take `status`, so a success goes without it. */
-const writeAnswer = ({ call, result }: Answer): ToolResult => ({
-  toolResult: {
-    toolUseId: call.id,
-    content: piecesOf(result, true).map(blockOf),
-    ...(!result.ok && { status: "error" }),
-  },
-});
+function writeAnswers(answers: readonly Answer[]): BedrockAnswer[] {
+  const shown: Piece[] = [];
+  const results = answers.map(({ call, result }): ToolResult => {
+    const { inside, after } = claudePieces(result, call.id);
+    shown.push(...after);
+    return { toolResult: { toolUseId: call.id, content: inside.map(blockOf), ...(!result.ok && { status: "error" }) } };
+  });
+  return [{ role: "user", content: [...results, ...shown.map(blockOf)] }];
+}
 
 export const bedrock: Wire<BedrockTool, BedrockCalls | BedrockAnswer> = {
   dialect: CLAUDE_DIALECT,
   strict: CLAUDE_STRICT,
   names: PLAIN_NAMES,
   kinds: [],
+  maxImageSide: CLAUDE_IMAGE_SIDE,
   legalId: /^[\w-]{1,64}$/,
   declare: (tools) => tools.map(declare),
   readCalls(response) {
@@ -92,5 +95,5 @@ export const bedrock: Wire<BedrockTool, BedrockCalls | BedrockAnswer> = {
       })),
     },
   ],
-  writeAnswers: (answers) => [{ role: "user", content: answers.map(writeAnswer) }],
+  writeAnswers,
 };

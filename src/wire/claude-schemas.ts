@@ -1,4 +1,4 @@
-// Claude's rules for schemas, which hold on Anthropic's own API and behind Bedrock.
+// Claude's rules, which hold on Anthropic's own API and behind Bedrock.
 import type { ClosedDialect, OpenDialect, WireSchema } from "../schema/dialect.ts";
 import { DEFS, eachNode } from "../schema/node.ts";
 import { hasBackreferenceOrBoundary, hasLookaround } from "../schema/pattern.ts";
@@ -6,6 +6,8 @@ import { STRICT_FORMATS } from "./openai-schemas.ts";
 import type { StrictBudget, Wire } from "./wire.ts";
 
 const rootKey = { legal: /^[\w.-]{1,64}$/, illegal: /[^\w.-]+/g };
+
+export const CLAUDE_IMAGE_SIDE = 8000;
 
 export const CLAUDE_DIALECT: OpenDialect = { kind: "open", rootKey };
 

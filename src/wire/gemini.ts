@@ -1,8 +1,9 @@
 import { isObject } from "../core/json.ts";
 import type { ClosedDialect, Dialect, OpenDialect } from "../schema/dialect.ts";
 import type { Node } from "../schema/node.ts";
+import { isMadeUp } from "./call-ids.ts";
 import { type Fields, fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
-import { imagesIn, piecesOf, textIn } from "./results.ts";
+import { imagesIn, type Piece, piecesOf, textIn, withImagesAfter } from "./results.ts";
 import type { Answer, Declaration, Wire, WireCall } from "./wire.ts";
 
 type FunctionDeclaration = {
@@ -18,14 +19,19 @@ export interface GeminiResponse {
   readonly candidates?: readonly object[] | undefined;
 }
 
+type InlineData = { inlineData: { mimeType: string; data: string } };
+
 type FunctionResponse = {
   id?: string;
   name: string;
   response: { output: string } | { error: string };
-  parts?: { inlineData: { mimeType: string; data: string } }[];
+  parts?: InlineData[];
 };
 
-export type GeminiAnswer = { role: "user"; parts: { functionResponse: FunctionResponse }[] };
+export type GeminiAnswer = {
+  role: "user";
+  parts: ({ functionResponse: FunctionResponse } | InlineData | { text: string })[];
+};
 export type GeminiCalls = {
   role: "model";
   parts: { functionCall: { id?: string; name: string; args: Fields }; thoughtSignature?: string }[];
@@ -45,7 +51,8 @@ const OPENAPI_KEYWORDS: ReadonlySet<keyof Node> = new Set([
 
 const OPENAPI_DIALECT: ClosedDialect = {
   kind: "closed",
-  rootKey: { legal: /^[A-Za-z_]\w{0,63}$/, illegal: /\W+/g },
+  // The SDK copies `properties` by assignment, which loses `__proto__`.
+  rootKey: { legal: /^(?!__proto__$)[A-Za-z_]\w{0,63}$/, illegal: /\W+/g },
   // The limit is 32 schemas, and each level of a value may take two: its `anyOf` and itself.
   maxDepth: 15,
   listsNest: true,
@@ -58,6 +65,10 @@ const OPENAPI_DIALECT: ClosedDialect = {
 
 /** Google's documented stand-in for the signature of a call that its own model did not make. */
 const FOREIGN_SIGNATURE = "skip_thought_signature_validator";
+
+const SEARCH_CAVEAT =
+  "Only Gemini 3 and later take web search beside functions. On the Gemini API, though not on Vertex, the request also " +
+  "needs toolConfig.includeServerSideToolInvocations.";
 
 function readCall({ functionCall, thoughtSignature }: Fields): WireCall[] {
   if (!isObject(functionCall)) return [];
@@ -77,10 +88,13 @@ function readCall({ functionCall, thoughtSignature }: Fields): WireCall[] {
   ];
 }
 
+const inlineData = ({ mimeType, data }: Extract<Piece, { type: "image" }>): InlineData => ({
+  inlineData: { mimeType, data },
+});
+
 /** The result is always text inside `response`, where a `$ref` key would be read as a pointer to a media part. */
-function writeAnswer({ call, result }: Answer): { functionResponse: FunctionResponse } {
-  const pieces = piecesOf(result, true);
-  const parts = imagesIn(pieces).map(({ mimeType, data }) => ({ inlineData: { mimeType, data } }));
+function writeAnswer({ call, result }: Answer, pieces: readonly Piece[]): { functionResponse: FunctionResponse } {
+  const parts = imagesIn(pieces).map(inlineData);
   const text = textIn(pieces) || "See the attached image.";
   const response = result.ok ? { output: text } : { error: text };
   return {
@@ -93,8 +107,30 @@ function writeAnswer({ call, result }: Answer): { functionResponse: FunctionResp
   };
 }
 
+const answersWithImages = (answers: readonly Answer[]): GeminiAnswer[] => [
+  { role: "user", parts: answers.map((answer) => writeAnswer(answer, piecesOf(answer.result, true))) },
+];
+
+/** Models before Gemini 3 refuse `parts` in a function's response, and anything else in the turn of the responses. */
+function answersThenImages(answers: readonly Answer[]): GeminiAnswer[] {
+  const shown: GeminiAnswer["parts"] = [];
+  const parts = answers.map((answer, index) => {
+    const { inside, after } = withImagesAfter(piecesOf(answer.result, true), `${index + 1} (${answer.call.name})`);
+    shown.push(...after.map((piece) => (piece.type === "text" ? { text: piece.text } : inlineData(piece))));
+    return writeAnswer(answer, inside);
+  });
+  return [parts, shown].filter((each) => each.length > 0).map((each) => ({ role: "user", parts: each }));
+}
+
+/** Vertex refuses ids that it did not give, and order pairs calls well enough. Only Gemini's own turns have a signature. */
+function replayable(calls: readonly WireCall[]): WireCall[] {
+  const isOwn = calls.some((call) => call.signature);
+  return calls.map((call) => ({ ...call, anonymous: !isOwn || isMadeUp(call.id) }));
+}
+
 function geminiWire(
   dialect: Dialect,
+  writeAnswers: typeof answersWithImages,
   schemaField: (tool: Declaration) => Partial<FunctionDeclaration>,
 ): Wire<GeminiTool, GeminiCalls | GeminiAnswer> {
   return {
@@ -102,6 +138,7 @@ function geminiWire(
     names: { legal: /^[A-Za-z_][\w.-]{0,63}$/, illegal: /[^\w.-]+/g, maxLength: 64 },
     maxTools: 512,
     kinds: ["web-search"],
+    search: { caveat: SEARCH_CAVEAT },
     legalId: /^[\w-]{1,64}$/,
     declare(tools) {
       const functionDeclarations = tools
@@ -126,24 +163,28 @@ function geminiWire(
         finishReason !== "STOP" && finishReason !== null && finishReason !== "FINISH_REASON_UNSPECIFIED",
       );
     },
+    replayable,
     writeCalls: (calls) => [
       {
         role: "model",
-        parts: calls.map(({ id, name, arguments: args, signature }, index) => {
+        parts: calls.map(({ id, anonymous, name, arguments: args, signature }, index) => {
           // Gemini 3 checks the signature of each turn's first call.
           const thoughtSignature = signature ?? (index === 0 ? FOREIGN_SIGNATURE : undefined);
-          return { functionCall: { id, name, args: fieldsOf(args) }, ...(thoughtSignature && { thoughtSignature }) };
+          return {
+            functionCall: { ...(!anonymous && { id }), name, args: fieldsOf(args) },
+            ...(thoughtSignature && { thoughtSignature }),
+          };
         }),
       },
     ],
-    writeAnswers: (answers) => [{ role: "user", parts: answers.map(writeAnswer) }],
+    writeAnswers,
   };
 }
 
-export const gemini = geminiWire(JSON_DIALECT, ({ schema }) => ({ parametersJsonSchema: schema }));
+export const gemini = geminiWire(JSON_DIALECT, answersWithImages, ({ schema }) => ({ parametersJsonSchema: schema }));
 
 /** An object with no properties is refused here, so a tool that takes none has no `parameters`. */
-export const geminiOpenApi = geminiWire(OPENAPI_DIALECT, ({ schema, description }) => {
+export const geminiOpenApi = geminiWire(OPENAPI_DIALECT, answersThenImages, ({ schema, description }) => {
   if (Object.keys(fieldsOf(schema.properties)).length > 0) return { parameters: schema };
   return schema.description ? { description: `${description}\n${schema.description}`.trim() } : {};
 });

@@ -32,8 +32,17 @@ function outputSchemaOf(spec: ToolSpec): ObjectSchema | undefined {
   return lowered?.ok ? (lowered.value.schema as ObjectSchema) : undefined;
 }
 
+/** A client refuses the whole list over one hint of the wrong type. */
+const wellTyped = (annotations: ToolAnnotations): ToolAnnotations =>
+  Object.fromEntries(
+    Object.entries(annotations).filter(([key, value]) =>
+      key === "title" ? typeof value === "string" : !key.endsWith("Hint") || typeof value === "boolean",
+    ),
+  );
+
 function declare({ spec, name, description, schema, readOnly }: Declaration): McpWireTool {
-  const { title, annotations } = spec.kind === "function" ? spec : { title: undefined, annotations: undefined };
+  const title = spec.kind === "function" ? spec.title : undefined;
+  const annotations = spec.kind === "function" && spec.annotations ? wellTyped(spec.annotations) : undefined;
   const outputSchema = outputSchemaOf(spec);
   return {
     name,
@@ -75,7 +84,7 @@ export const mcp: Wire<McpWireTool, McpCall | McpAnswer> = {
   names: { legal: /^[\w.-]{1,128}$/, illegal: /[^\w.-]+/g, maxLength: 128 },
   kinds: [],
   structuredResults: true,
-  legalId: /^/,
+  legalId: /./,
   declare: (tools) => tools.map(declare),
   readCalls: (request) => [request].flat().map((each) => readCall(fieldsOf(each))),
   writeCalls: (calls) => calls.map(({ name, arguments: args }) => ({ name, arguments: fieldsOf(args) })),

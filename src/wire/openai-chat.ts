@@ -1,7 +1,7 @@
 import { isObject } from "../core/json.ts";
 import { OPENAI_DIALECT, OPENAI_STRICT } from "./openai-schemas.ts";
 import { asText, type Fields, fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
-import { dataUrl, imagesIn, piecesOf, textIn } from "./results.ts";
+import { dataUrl, type Piece, piecesOf, textIn, withImagesAfter } from "./results.ts";
 import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
 
 type Grammar = { type: "grammar"; grammar: { syntax: "lark" | "regex"; definition: string } };
@@ -25,10 +25,9 @@ type ToolCall =
 
 export type ChatCalls = { role: "assistant"; content: null; tool_calls: ToolCall[] };
 
-function declare({ spec, name, description, schema, strict }: Declaration): ChatTool {
+function declare({ kind, name, description, schema, strict, grammar }: Declaration): ChatTool {
   const named = description === "" ? { name } : { name, description };
-  if (spec.kind !== "freeform") return { type: "function", function: { ...named, parameters: schema, strict } };
-  const { grammar } = spec;
+  if (kind !== "freeform") return { type: "function", function: { ...named, parameters: schema, strict } };
   return {
     type: "custom",
     custom: { ...named, ...(grammar && { format: { type: "grammar", grammar: { ...grammar } } }) },
@@ -48,21 +47,18 @@ const writeCall = ({ id, kind, name, arguments: args }: WireCall): ToolCall =>
     ? { id, type: "custom", custom: { name, input: stringOf(fieldsOf(args).input) } }
     : { id, type: "function", function: { name, arguments: asText(args) } };
 
+const partOf = (piece: Piece): UserPart =>
+  piece.type === "text" ? piece : { type: "image_url", image_url: { url: dataUrl(piece) } };
+
 /** A tool message holds only text, so images follow in one user message, after every call has its answer. */
 function writeAnswers(answers: readonly Answer[]): ChatAnswer[] {
-  const shown: UserPart[] = [];
+  const shown: Piece[] = [];
   const messages = answers.map(({ call, result }): ChatAnswer => {
-    const pieces = piecesOf(result, false);
-    const images = imagesIn(pieces);
-    if (images.length > 0) shown.push({ type: "text", text: `From the tool call ${call.id}:` });
-    for (const image of images) shown.push({ type: "image_url", image_url: { url: dataUrl(image) } });
-    const notice =
-      images.length > 0
-        ? `[${images.length === 1 ? "An image follows" : "Images follow"} in the next user message.]`
-        : "";
-    return { role: "tool", tool_call_id: call.id, content: [textIn(pieces), notice].filter(Boolean).join("\n") };
+    const { inside, after } = withImagesAfter(piecesOf(result, false), call.id);
+    shown.push(...after);
+    return { role: "tool", tool_call_id: call.id, content: textIn(inside) };
   });
-  return shown.length > 0 ? [...messages, { role: "user", content: shown }] : messages;
+  return shown.length > 0 ? [...messages, { role: "user", content: shown.map(partOf) }] : messages;
 }
 
 export const openaiChat: Wire<ChatTool, ChatCalls | ChatAnswer> = {
@@ -77,7 +73,8 @@ export const openaiChat: Wire<ChatTool, ChatCalls | ChatAnswer> = {
   readCalls(response) {
     const { choices } = fieldsOf(response);
     if (!Array.isArray(choices)) notAResponse("openai-chat", "a completion with a `choices` list");
-    const { message, finish_reason: reason } = fieldsOf(choices[0]);
+    const { message, delta, finish_reason: reason } = fieldsOf(choices[0]);
+    if (delta && !message) notAResponse("openai-chat", "a whole completion, and this is one chunk of a stream");
     return withLastTruncated(
       objectsIn(fieldsOf(message).tool_calls).map(readCall),
       reason === "length" || reason === "content_filter",

@@ -1,4 +1,5 @@
 import { match } from "ts-pattern";
+import { shortHash } from "./names.ts";
 import { OPENAI_DIALECT, OPENAI_STRICT } from "./openai-schemas.ts";
 import { asText, type Fields, fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
 import { dataUrl, imagesIn, type Piece, piecesOf, textIn } from "./results.ts";
@@ -53,13 +54,14 @@ export type ResponsesCall =
       };
     };
 
+const UNFINISHED: ReadonlySet<unknown> = new Set(["incomplete", "failed", "cancelled", "in_progress"]);
+
 const PATCH_HEADERS = { create_file: "Add File", update_file: "Update File", delete_file: "Delete File" } as const;
 
-function declare({ spec, kind, name, description, schema, strict }: Declaration): ResponsesTool {
+function declare({ kind, name, description, schema, strict, grammar }: Declaration): ResponsesTool {
   const named = description === "" ? { name } : { name, description };
   // Left out, `strict` would be switched on by the server, which makes optional parameters mandatory.
   if (kind === "function" || kind === "tool-search") return { type: "function", ...named, parameters: schema, strict };
-  const grammar = spec.kind === "freeform" ? spec.grammar : undefined;
   return match<typeof kind, ResponsesTool>(kind)
     .with("freeform", () => ({ type: "custom", ...named, ...(grammar && { format: { type: "grammar", ...grammar } }) }))
     .with("local-shell", () => ({ type: "local_shell" }))
@@ -161,7 +163,7 @@ function writeCall({ id: call_id, kind, name, arguments: args }: WireCall): Resp
   const directory = workdir === undefined ? {} : { working_directory: workdir };
   return {
     type: "local_shell_call",
-    id: `lsh_${call_id}`,
+    id: `lsh_${shortHash(call_id, 24)}`,
     call_id,
     status: "completed",
     action: { type: "exec", ...action, env, ...directory },
@@ -200,15 +202,17 @@ export const openaiResponses: Wire<ResponsesTool, ResponsesCall | ResponsesAnswe
   strict: OPENAI_STRICT,
   names: PLAIN_NAMES,
   kinds: ["freeform", "local-shell", "native-patch", "web-search"],
+  // The limit is 10,485,760 characters, of which the wording of an error takes a few.
+  maxResultBytes: 10_000_000,
   legalId: /^[\w-]{1,64}$/,
   declare: (tools) => tools.map(declare),
   readCalls(response) {
     const { output, status } = fieldsOf(response);
     if (!Array.isArray(output)) notAResponse("openai-responses", "a response with an `output` list");
     const calls = objectsIn(output).flatMap((item) => readCall(item) ?? []);
-    return withLastTruncated(calls, status === "incomplete" || status === "failed" || status === "cancelled");
+    return withLastTruncated(calls, UNFINISHED.has(status));
   },
-  replayable,
+  replayable: (calls) => calls.map(replayable),
   writeCalls: (calls) => calls.map(writeCall),
   writeAnswers: (answers) => answers.map(writeAnswer),
 };

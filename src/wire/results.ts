@@ -1,24 +1,30 @@
 // What every provider wire does to a result before it writes it in its own syntax.
+import { isUtf8 } from "node:buffer";
 import { type ContentBlock, type ToolOutput, textBlock } from "../core/content.ts";
 import { type ImageType, sniffImageType } from "../core/image-type.ts";
 import { jsonEqual } from "../core/json.ts";
 import { ok, type Result } from "../core/result.ts";
+import { longerSide } from "./image-size.ts";
 
 /** The lowest limit among the providers for one image, in base64 characters. */
 const MAX_IMAGE_LENGTH = 5 * 1024 * 1024;
 
-/** Saves bytes that no model can be shown, and gives the file's path. */
-export type SaveBytes = (bytes: Buffer, mimeType: string) => string | undefined;
+/** What is needed to deal with bytes. */
+export interface Media {
+  readonly maxImageSide?: number | undefined;
+  /** Saves bytes that the model cannot be shown, and gives the file's path. */
+  save(bytes: Buffer, mimeType: string): string | undefined;
+}
 
 /**
  * A result as text and showable images only. Structured content joins the text unless the text already holds it,
  * and anything else becomes a visible notice.
  */
-export function forModel(result: Result<ToolOutput>, save: SaveBytes): Result<ToolOutput> {
+export function forModel(result: Result<ToolOutput>, media: Media): Result<ToolOutput> {
   if (!result.ok) {
     const { content } = result.error;
     if (!content) return result;
-    const blocks = content.flatMap((block) => showable(block, save));
+    const blocks = content.flatMap((block) => showable(block, media));
     const message = [
       result.error.message,
       ...blocks.flatMap((block) => (block.type === "text" ? block.text : [])),
@@ -29,7 +35,7 @@ export function forModel(result: Result<ToolOutput>, save: SaveBytes): Result<To
     };
   }
   const { content, structuredContent } = result.value;
-  const blocks = content.flatMap((block) => showable(block, save));
+  const blocks = content.flatMap((block) => showable(block, media));
   if (structuredContent !== undefined && !holds(blocks, structuredContent))
     blocks.push(textBlock(JSON.stringify(structuredContent)));
   return ok({ content: blocks });
@@ -55,17 +61,19 @@ function parsesTo(text: string, value: unknown): boolean {
   }
 }
 
-function showable(block: ContentBlock, save: SaveBytes): ContentBlock[] {
+function showable(block: ContentBlock, media: Media): ContentBlock[] {
   switch (block.type) {
     case "text":
       return block.text === "" ? [] : [block];
     case "image":
     case "audio":
-      return [fromBytes(block.data, block.mimeType, "", save)];
+      return [fromBytes(block.data, block.mimeType, "", media)];
     case "resource": {
       const { resource } = block;
       if ("text" in resource) return [textBlock(`Resource ${resource.uri}:\n${resource.text}`)];
-      return [fromBytes(resource.blob, resource.mimeType ?? "application/octet-stream", ` from ${resource.uri}`, save)];
+      return [
+        fromBytes(resource.blob, resource.mimeType ?? "application/octet-stream", ` from ${resource.uri}`, media),
+      ];
     }
     case "resource_link":
       return [
@@ -78,18 +86,24 @@ function showable(block: ContentBlock, save: SaveBytes): ContentBlock[] {
   }
 }
 
-function fromBytes(base64: string, declared: string, from: string, save: SaveBytes): ContentBlock {
+function fromBytes(base64: string, declared: string, from: string, media: Media): ContentBlock {
   const bytes = Buffer.from(String(base64).replace(/^data:[^,]{0,100},/, ""), "base64");
   const mimeType = sniffImageType(bytes);
-  if (mimeType && Math.ceil(bytes.length / 3) * 4 <= MAX_IMAGE_LENGTH)
-    return { type: "image", mimeType, data: bytes.toString("base64") };
-  if (/^text\/|[/+](xml|json)\b/.test(declared))
+  const why = mimeType ? tooLarge(bytes, mimeType, media) : "cannot be shown here";
+  if (mimeType && !why) return { type: "image", mimeType, data: bytes.toString("base64") };
+  if (/^text\/|[/+](xml|json)\b/.test(declared) && isUtf8(bytes))
     return textBlock(`Content${from} (${declared}):\n${bytes.toString("utf8")}`);
-  const path = save(bytes, mimeType ?? declared);
-  const why = mimeType ? "are too large to show" : "cannot be shown here";
+  const path = media.save(bytes, mimeType ?? declared);
   return textBlock(
     `[${bytes.length} bytes of ${mimeType ?? declared}${from} ${why}.${path ? ` They are saved in ${path}` : ""}]`,
   );
+}
+
+function tooLarge(bytes: Buffer, type: ImageType, { maxImageSide }: Media): string | undefined {
+  if (Math.ceil(bytes.length / 3) * 4 > MAX_IMAGE_LENGTH) return "are too large to show";
+  return maxImageSide !== undefined && longerSide(bytes, type) > maxImageSide
+    ? `cannot be shown, as a side is over ${maxImageSide} pixels`
+    : undefined;
 }
 
 export type Piece =
@@ -119,6 +133,26 @@ export const textIn = (pieces: readonly Piece[]): string =>
 
 export const imagesIn = (pieces: readonly Piece[]): Extract<Piece, { type: "image" }>[] =>
   pieces.filter((piece) => piece.type === "image");
+
+/**
+ * For a result that can hold only text: the pieces that stay in it, and those that follow once every call has its
+ * answer. `label` tells the model which call they belong to.
+ */
+export function withImagesAfter(pieces: readonly Piece[], label: string): { inside: Piece[]; after: Piece[] } {
+  const images = imagesIn(pieces);
+  if (images.length === 0) return { inside: [...pieces], after: [] };
+  const notice = `[${images.length === 1 ? "An image follows" : `${images.length} images follow`} after the tool results.]`;
+  return {
+    inside: [...pieces.filter((piece) => piece.type === "text"), { type: "text", text: notice }],
+    after: [{ type: "text", text: `From the tool call ${label}:` }, ...images],
+  };
+}
+
+/** Claude refuses an error result that holds anything but text. */
+export function claudePieces(result: Result<ToolOutput>, id: string): ReturnType<typeof withImagesAfter> {
+  const pieces = piecesOf(result, true);
+  return result.ok ? { inside: pieces, after: [] } : withImagesAfter(pieces, id);
+}
 
 export const dataUrl = ({ mimeType, data }: Extract<Piece, { type: "image" }>): string =>
   `data:${mimeType};base64,${data}`;

@@ -10,7 +10,8 @@ import { lowerSchema } from "../schema/lower.ts";
 import { type NoteKind, SchemaFault, type SchemaNote } from "../schema/node.ts";
 import { showIssues } from "../schema/path.ts";
 import { compiledInput } from "../spec/schemas.ts";
-import { isCallable, type ToolSpec } from "../spec/tool-spec.ts";
+import { type CallableSpec, isCallable, type ToolSpec } from "../spec/tool-spec.ts";
+import { describeGrammar, type Grammar, refusedInGrammar } from "./grammar.ts";
 import { wireNames } from "./names.ts";
 import type { Declaration, ObjectSchema, StrictBudget, Wire, WireCall } from "./wire.ts";
 import { wireOf } from "./wires.ts";
@@ -49,6 +50,16 @@ interface Surroundings {
 
 const NO_ARGUMENTS: ObjectSchema = { type: "object" };
 
+type Noter = (kind: NoteKind, message: string) => void;
+
+/** @throws ConfigError for options that cannot work. */
+export function checkedWire(options: WireOptions): Wire {
+  const wire = wireOf(options?.wire);
+  const { maxDescriptionLength = 1 } = options;
+  if (typeof maxDescriptionLength === "number" && maxDescriptionLength >= 1) return wire;
+  throw new ConfigError("maxDescriptionLength must be a number, at least 1.");
+}
+
 /** The tools of one request on one wire: their names, their schemas, and which of them go strict. */
 export class ToolSet {
   readonly id: WireId;
@@ -65,18 +76,17 @@ export class ToolSet {
 
   constructor(specs: readonly ToolSpec[], options: WireOptions, { names, readOnly }: Surroundings = {}) {
     this.#readOnly = readOnly;
-    this.wire = wireOf(options?.wire);
+    this.wire = checkedWire(options);
     this.id = options.wire;
     this.#options = options;
-    if (options.maxDescriptionLength !== undefined && !(options.maxDescriptionLength >= 1)) {
-      throw new ConfigError("maxDescriptionLength must be at least 1.");
-    }
     this.#renamed = wireNames(names ?? specs.map((spec) => spec.name), this.wire.names);
     this.#budget = options.strict ? this.wire.strict?.budget() : undefined;
     for (const spec of specs) {
       const entry = this.#byName.has(spec.name)
         ? fail("failed", "An earlier tool has the same name.")
-        : this.#entryFor(spec);
+        : isCallable(spec)
+          ? this.#entryFor(spec)
+          : this.#searchFor(spec, specs);
       if (!entry) continue;
       if (!entry.ok) this.skipped.push({ tool: spec.name, error: entry.error });
       else {
@@ -161,32 +171,64 @@ export class ToolSet {
     }
   }
 
-  #entryFor(spec: ToolSpec): Result<Entry> | undefined {
-    const notes: SchemaNote[] = [];
-    const note = (kind: NoteKind, message: string): number => notes.push({ path: "#", kind, message });
-    const name = this.#renamed.get(spec.name) ?? spec.name;
-    const kind = spec.kind === "function" || this.wire.kinds.includes(spec.kind) ? spec.kind : "function";
-    if (name !== spec.name) note("renamed", `The name is not legal on this wire, and is sent as "${name}".`);
-    let { description } = spec;
-    if (!isCallable(spec)) {
-      if (kind === spec.kind) return ok({ spec, name, description, kind, schema: NO_ARGUMENTS, strict: false, notes });
-      this.#omitted.push({
-        tool: spec.name,
-        path: "#",
-        kind: "omitted",
-        message: `The ${this.id} wire has no web search of its own.`,
-      });
-      return undefined;
+  /** The provider's own search, or a note on why there is none. */
+  #searchFor(spec: ToolSpec, specs: readonly ToolSpec[]): Result<Entry> | undefined {
+    const { name: reserved, caveat } = this.wire.search ?? {};
+    const omit = (message: string): undefined => {
+      this.#omitted.push({ tool: spec.name, path: "#", kind: "omitted", message });
+    };
+    if (!this.wire.kinds.includes(spec.kind)) return omit(`The ${this.id} wire has no web search of its own.`);
+    if (this.#declares(spec.kind)) return omit("An earlier tool is already the provider's web search.");
+    if (specs.some((other) => isCallable(other) && this.wireName(other.name) === reserved))
+      return omit(`The provider's web search needs the name "${reserved}", which another tool has.`);
+    const notes: SchemaNote[] =
+      caveat && specs.some(isCallable) ? [{ path: "#", kind: "caveat", message: caveat }] : [];
+    const { name, description, kind } = spec;
+    return ok({ spec, name: this.wireName(name), description, kind, schema: NO_ARGUMENTS, strict: false, notes });
+  }
+
+  #declares(kind: ToolSpec["kind"]): boolean {
+    return this.entries.some((entry) => entry.kind === kind);
+  }
+
+  /** Calls of a provider's own kinds carry no name, so only one tool can have each. */
+  #kindOf({ kind }: CallableSpec, note: Noter): ToolSpec["kind"] {
+    if (kind === "function") return kind;
+    const exists = this.wire.kinds.includes(kind);
+    if (exists && (kind === "freeform" || !this.#declares(kind))) return kind;
+    const reason = exists ? `An earlier tool is this wire's ${kind} tool` : `This wire has no ${kind} tools`;
+    note("rewritten", `${reason}, so it is sent as a function.`);
+    return "function";
+  }
+
+  /** The description, and the grammar if it can stand apart from it. */
+  #wordsOf(spec: CallableSpec, kind: ToolSpec["kind"], note: Noter): Pick<Declaration, "description" | "grammar"> {
+    let description = spec.description.toWellFormed();
+    let grammar: Grammar | undefined = spec.kind === "freeform" ? spec.grammar : undefined;
+    const refused = grammar && (kind === "freeform" ? refusedInGrammar(grammar) : "a grammar");
+    if (grammar && refused) {
+      note("unenforced", `This wire does not take ${refused}, so the grammar is only described.`);
+      description = `${description}\n\n${describeGrammar(grammar)}`.trimStart();
+      grammar = undefined;
     }
-    const input = compiledInput(spec);
-    if (!input.ok) return input;
-    if (kind !== spec.kind) note("rewritten", `This wire has no ${spec.kind} tools, so it is sent as a function.`);
     const { maxDescriptionLength = Number.POSITIVE_INFINITY } = this.#options;
     if (description.length > maxDescriptionLength) {
       description = `${description.slice(0, maxDescriptionLength - 1).replace(/\p{Surrogate}$/u, "")}…`;
       note("omitted", `The description is cut to ${maxDescriptionLength} characters, as asked.`);
     }
-    const common = { spec, name, description, kind, input: input.value, readOnly: this.#readOnly?.has(spec) };
+    return { description, grammar };
+  }
+
+  #entryFor(spec: CallableSpec): Result<Entry> {
+    const input = compiledInput(spec);
+    if (!input.ok) return input;
+    const notes: SchemaNote[] = [];
+    const note: Noter = (kind, message) => void notes.push({ path: "#", kind, message });
+    const name = this.#renamed.get(spec.name) ?? spec.name;
+    if (name !== spec.name) note("renamed", `The name is not legal on this wire, and is sent as "${name}".`);
+    const kind = this.#kindOf(spec, note);
+    const words = this.#wordsOf(spec, kind, note);
+    const common = { spec, name, ...words, kind, input: input.value, readOnly: this.#readOnly?.has(spec) };
     if (kind !== "function") return ok({ ...common, schema: NO_ARGUMENTS, strict: false, notes });
 
     const strict = this.#strictly(input.value);

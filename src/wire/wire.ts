@@ -3,6 +3,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { Result } from "../core/result.ts";
 import type { Dialect, WireSchema } from "../schema/dialect.ts";
 import type { ToolSpec } from "../spec/tool-spec.ts";
+import type { Grammar } from "./grammar.ts";
 
 /** The root of a tool's schema, in a form that fits every provider's SDK. */
 export type ObjectSchema = JsonObject & { type: "object" };
@@ -17,6 +18,8 @@ export interface Declaration {
   readonly kind: ToolSpec["kind"];
   readonly schema: ObjectSchema;
   readonly strict: boolean;
+  /** A freeform tool's grammar, if the wire takes it. */
+  readonly grammar?: Grammar | undefined;
   readonly readOnly?: boolean | undefined;
 }
 
@@ -56,6 +59,12 @@ export interface Wire<Tool = unknown, Item = unknown> {
   readonly maxCalls?: number;
   /** The kinds that it has beside `function`. */
   readonly kinds: readonly ToolSpec["kind"][];
+  /** The name that its web search takes among the tools, and what a caller must know to use it beside them. */
+  readonly search?: { readonly name?: string; readonly caveat?: string };
+  /** The most text that one result may hold, whatever the router's cap. */
+  readonly maxResultBytes?: number;
+  /** The most pixels along either side of an image. */
+  readonly maxImageSide?: number;
   /** Whether results keep their structured content apart from their text. */
   readonly structuredResults?: boolean;
   /** Call ids that it takes. */
@@ -63,8 +72,8 @@ export interface Wire<Tool = unknown, Item = unknown> {
   declare(tools: readonly Declaration[]): Tool[];
   /** @throws ConfigError for a value that is not this provider's response. */
   readCalls(response: unknown): WireCall[];
-  /** Another form for a call that its own kind's item cannot hold. */
-  replayable?(call: WireCall): WireCall;
+  /** A turn's calls in the form that this provider takes them back in, where that differs. */
+  replayable?(calls: readonly WireCall[]): WireCall[];
   /** The model's side of a turn, for replaying history. */
   writeCalls(calls: readonly WireCall[]): Item[];
   writeAnswers(answers: readonly Answer[]): Item[];
