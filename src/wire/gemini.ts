@@ -1,7 +1,7 @@
 import { isObject } from "../core/json.ts";
-import type { ClosedDialect, Dialect, OpenDialect } from "../schema/dialect.ts";
-import type { Node } from "../schema/node.ts";
+import type { Dialect } from "../schema/dialect.ts";
 import { isMadeUp } from "./call-ids.ts";
+import { asParameters, JSON_DIALECT, OPENAPI_DIALECT } from "./gemini-schemas.ts";
 import { type Fields, fieldsOf, notAResponse, objectsIn, stringOf, withLastTruncated } from "./reading.ts";
 import { imagesIn, type Piece, piecesOf, textIn, withImagesAfter } from "./results.ts";
 import type { Answer, Declaration, Wire, WireCall } from "./wire.ts";
@@ -35,32 +35,6 @@ export type GeminiAnswer = {
 export type GeminiCalls = {
   role: "model";
   parts: { functionCall: { id?: string; name: string; args: Fields }; thoughtSignature?: string }[];
-};
-
-const JSON_DIALECT: OpenDialect = { kind: "open", declaresRequired: true, escapableLoops: true, maxDepth: 32 };
-
-const OPENAPI_KEYWORDS: ReadonlySet<keyof Node> = new Set([
-  "minimum",
-  "maximum",
-  "minLength",
-  "maxLength",
-  "pattern",
-  "minItems",
-  "maxItems",
-] as const);
-
-const OPENAPI_DIALECT: ClosedDialect = {
-  kind: "closed",
-  // The SDK copies `properties` by assignment, which loses `__proto__`.
-  rootKey: { legal: /^(?!__proto__$)[A-Za-z_]\w{0,63}$/, illegal: /\W+/g },
-  // The limit is 32 schemas, and each level of a value may take two: its `anyOf` and itself.
-  maxDepth: 15,
-  listsNest: true,
-  optional: "omit",
-  references: "none",
-  syntax: "openapi",
-  keeps: (keyword, value) => OPENAPI_KEYWORDS.has(keyword) || (keyword === "format" && value === "date-time"),
-  takesLiteral: (value) => typeof value === "string" && value !== "",
 };
 
 /** Google's documented stand-in for the signature of a call that its own model did not make. */
@@ -185,6 +159,6 @@ export const gemini = geminiWire(JSON_DIALECT, answersWithImages, ({ schema }) =
 
 /** An object with no properties is refused here, so a tool that takes none has no `parameters`. */
 export const geminiOpenApi = geminiWire(OPENAPI_DIALECT, answersThenImages, ({ schema, description }) => {
-  if (Object.keys(fieldsOf(schema.properties)).length > 0) return { parameters: schema };
+  if (Object.keys(fieldsOf(schema.properties)).length > 0) return { parameters: asParameters(schema) };
   return schema.description ? { description: `${description}\n${schema.description}`.trim() } : {};
 });
