@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { VERSION } from "../core/version.ts";
 import { applyPatchCommand } from "./apply-patch.ts";
 import { callCommand } from "./call.ts";
+import { checkCommand } from "./check.ts";
 import { dumpCommand } from "./dump.ts";
 import { reportFailure } from "./exit.ts";
 import { modelsCommand } from "./models.ts";
@@ -14,6 +15,7 @@ const program = new Command("toolrack")
   .version(VERSION)
   .addCommand(dumpCommand())
   .addCommand(modelsCommand())
+  .addCommand(checkCommand())
   .addCommand(callCommand())
   .addCommand(applyPatchCommand())
   .addHelpText(

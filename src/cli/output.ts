@@ -7,9 +7,16 @@ export function print(text: string): void {
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, undefined, 2));
 
+/** Spells control codes and direction marks as `\uXXXX`, but for line breaks and tabs. JSON text keeps its value. */
+export const inert = (text: string): string =>
+  text.replace(
+    /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+    (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 /** Anything that is not data. */
 export function say(message: string): void {
-  process.stderr.write(`toolrack: ${message}\n`);
+  process.stderr.write(`toolrack: ${inert(message)}\n`);
 }
 
 /** A reader that stops early, such as `head`, is no failure, and the command still cleans up. */

@@ -16,6 +16,7 @@ import type { ToolFlags } from "./tool-flags.ts";
 
 export interface Toolset {
   readonly registry: Registry;
+  readonly connections: readonly McpConnection[];
   /** Aborts on Ctrl-C. */
   readonly signal: AbortSignal;
 }
@@ -39,7 +40,7 @@ export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => v
       if (registry.list().length === 0 && connections.some(({ failures }) => failures.length > 0)) {
         throw new Error("There are no tools, because no MCP server gave any.");
       }
-      await job({ registry, signal });
+      await job({ registry, connections, signal });
     } finally {
       await Promise.all(connections.map((connection) => connection.close()));
     }

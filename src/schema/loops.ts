@@ -1,7 +1,7 @@
 import { eachChild, type Node, type Normal, type Slot } from "./node.ts";
 
 /** True if a value that gets this far can stop before entering the child. */
-function isExit(parent: Node, slot: Slot, key: string | undefined): boolean {
+export function isExit(parent: Node, slot: Slot, key: string | undefined): boolean {
   if (slot === "properties") return !parent.required?.includes(key as string);
   if (slot === "items") return !parent.minItems && !Array.isArray(parent.type);
   return slot === "anyOf" && (parent.anyOf?.some((branch) => branch.type === "null") ?? false);

@@ -228,7 +228,7 @@ class Reader implements Normal {
   #type(node: Node, value: unknown): void {
     const named = (name: unknown): JsonType | "any" =>
       TYPE_NAMES.get(name as string) ??
-      TYPE_NAMES.get(String(name).toLowerCase()) ??
+      TYPE_NAMES.get(typeof name === "string" || name === null ? String(name).toLowerCase() : "?") ??
       this.#unreadable(`has the unknown type ${typeof name === "string" ? `"${name.slice(0, 80)}"` : typeof name}`);
     if (!Array.isArray(value)) {
       const type = named(value);

@@ -67,7 +67,8 @@ export class References {
       if (address !== undefined) claim(address, node);
       if (node === this.#root) claim(base, node);
       if (typeof id === "string") claim(id, node);
-      for (const anchor of [node.$anchor, node.$dynamicAnchor]) if (anchor) claim(`${base}#${anchor}`, node);
+      for (const anchor of [node.$anchor, node.$dynamicAnchor])
+        if (typeof anchor === "string") claim(`${base}#${anchor}`, node);
       baseOf.set(node, base);
       for (const [key, held] of Object.entries(node)) {
         if (LITERALS.has(key)) continue;

@@ -4,8 +4,7 @@ import { type Finding, finding } from "./finding.ts";
 import { budgetOutline } from "./outline.ts";
 import { auditSchema } from "./schema-rules.ts";
 import { type Survey, survey } from "./survey.ts";
-import type { Rules, Target } from "./targets.ts";
-import { rulesOf } from "./targets.ts";
+import { type Rules, rulesOf, type Target } from "./targets.ts";
 
 export interface ToolAudit {
   readonly findings: readonly Finding[];

@@ -1,10 +1,9 @@
-import { isObject } from "../../core/json.ts";
 import type { ToolError } from "../../core/result.ts";
 import type { SchemaNote } from "../../schema/node.ts";
 import { type McpTool, specOfMcpTool } from "../../spec/mcp-tool.ts";
 import type { ToolSpec } from "../../spec/tool-spec.ts";
 import { estimateTokens } from "../tokens.ts";
-import { type Entry, ToolSet } from "../tool-set.ts";
+import { ToolSet } from "../tool-set.ts";
 import type { ObjectSchema } from "../wire.ts";
 import { auditTools, type RequestAudit, type ToolAudit } from "./audit.ts";
 import type { Finding } from "./finding.ts";
@@ -65,10 +64,16 @@ const MAX_LISTED = 100;
 /** What each target would refuse of these tools as they are, what toolrack changes, and what they cost. Plain JSON. */
 export function reportOn(subjects: readonly Subject[], targets: readonly Target[]): TargetReport[] {
   const audit = auditTools(subjects.map(({ written }) => written));
-  return targets.map((target) => targetReport(subjects, target, audit(target)));
+  const schemaTokens = subjects.map(({ written }) => tokensOf(written.inputSchema ?? {}));
+  return targets.map((target) => targetReport(subjects, target, audit(target), schemaTokens));
 }
 
-function targetReport(subjects: readonly Subject[], { wire, strict }: Target, audit: RequestAudit): TargetReport {
+function targetReport(
+  subjects: readonly Subject[],
+  { wire, strict }: Target,
+  audit: RequestAudit,
+  schemaTokens: readonly (number | null)[],
+): TargetReport {
   const set = new ToolSet(
     subjects.map(({ spec }) => spec),
     { wire, strict },
@@ -85,33 +90,39 @@ function targetReport(subjects: readonly Subject[], { wire, strict }: Target, au
     const found = audit.tools[index] as ToolAudit;
     const findings = firstOfEach(found.findings, ({ rule, contested }) => `${rule} ${contested}`);
     const changes = firstOfEach(notes, ({ kind }) => kind).map(({ path, kind, message }) => ({ path, kind, message }));
+    const sent = entry ? tokensOf(set.wire.declare([entry])) : null;
+    const asIs = spec.kind === "function" ? tokensAsIs(subject, schemaTokens[index] ?? null, rules, strict) : sent;
     return {
       name: spec.name,
       findings,
       changes,
       sent: entry ? { name: entry.name, strict: entry.strict } : null,
       setAside: setAside ? { kind: setAside.kind, message: setAside.message } : null,
-      tokens: {
-        asIs: tokensOf(asWritten(subject, entry, rules, strict)),
-        sent: entry ? tokensOf(set.wire.declare([entry])) : null,
-      },
+      tokens: { asIs, sent },
       truncated: found.truncated || findings.length < found.findings.length || changes.length < notes.length,
     };
   });
   return { wire, strict, summary: summaryOf(tools), request: audit.request, tools };
 }
 
-function asWritten({ spec, written }: Subject, entry: Entry | undefined, rules: Rules, strict: boolean): unknown {
-  if (spec.kind !== "function") return entry && rules.wire.declare([entry]);
-  if (rules.sendsListing) return [written];
-  const schema = (isObject(written.inputSchema) ? written.inputSchema : {}) as ObjectSchema;
-  const { name, description, kind } = spec;
-  return rules.wire.declare([{ spec, name, description, kind, schema, strict }]);
+const STAND_IN: ObjectSchema = { type: "object", properties: { a: { type: "string" } } };
+
+/** A wire declares only lowered schemas, so its envelope is measured around a stand-in. */
+function tokensAsIs(
+  { spec, written }: Subject,
+  schemaTokens: number | null,
+  rules: Rules,
+  strict: boolean,
+): number | null {
+  if (rules.sendsListing) return tokensOf([written]);
+  const { name, description } = spec;
+  const declared = rules.wire.declare([{ spec, name, description, kind: "function", schema: STAND_IN, strict }]);
+  return schemaTokens === null ? null : estimateTokens(declared) - estimateTokens(STAND_IN) + schemaTokens;
 }
 
-function tokensOf(declared: unknown): number | null {
+function tokensOf(value: unknown): number | null {
   try {
-    return declared === undefined ? null : estimateTokens(declared);
+    return estimateTokens(value);
   } catch {
     // A schema built in memory can be circular, or too deep to write.
     return null;

@@ -2,9 +2,21 @@ import { hasLookaround, hasUnicodeClass } from "../../schema/pattern.ts";
 import { checkClosed } from "./closed-rules.ts";
 import { type Finding, type Flag, finding } from "./finding.ts";
 import { loopsIn } from "./outline.ts";
-import { COMBINATORS, isOfType, keysOf, listOf, type Place, pathOf, type Raw, type Survey } from "./survey.ts";
+import {
+  type Child,
+  COMBINATORS,
+  isOfType,
+  keysOf,
+  listOf,
+  type Place,
+  pathOf,
+  type Raw,
+  type Survey,
+} from "./survey.ts";
 import type { Rules } from "./targets.ts";
 import { checkWellFormed, EXCLUSIVE_BOUNDS } from "./well-formed.ts";
+
+const POINTER = /^#(\/|$)/;
 
 /** The known rules that an input schema breaks on one target. */
 export function auditSchema(root: Raw, document: Survey, rules: Rules): Finding[] {
@@ -18,7 +30,10 @@ export function auditSchema(root: Raw, document: Survey, rules: Rules): Finding[
   const excused = [...(isOpenApi(rules) ? ["type"] : []), ...(/draft-0[34]/.test(draft) ? EXCLUSIVE_BOUNDS : [])];
   const takesTuples = dialect.kind === "open" && (rules.tuples === "always" || /draft-0|2019-09/.test(draft));
 
-  checkRoot(root, rules, at);
+  checkRoot(root, rules, at("#"));
+  for (const child of document.places.get(root)?.children ?? []) {
+    if (child.slot === "properties") checkParameter(child, rules, at(pathOf("#", child)));
+  }
   for (const place of document.places.values()) {
     const flag = at(place.path);
     checkWellFormed(place, excused, flag);
@@ -44,8 +59,7 @@ const isOpenApi = ({ dialect }: Rules): boolean => dialect.kind === "closed" && 
 const plainRule = ({ wire: { dialect } }: Rules, rule: "rootCombinators" | "rootProperties" | "arrayItems"): boolean =>
   dialect.kind === "open" && dialect[rule] === true;
 
-function checkRoot(root: Raw, rules: Rules, at: (path: string) => Flag): void {
-  const flag = at("#");
+function checkRoot(root: Raw, rules: Rules, flag: Flag): void {
   if (root.type !== "object" && !(isOpenApi(rules) && root.type === "OBJECT")) {
     flag("root-object", "The root is not of type object.");
   }
@@ -57,15 +71,14 @@ function checkRoot(root: Raw, rules: Rules, at: (path: string) => Flag): void {
   if (plainRule(rules, "rootProperties") && root.properties === undefined) {
     flag("root-properties", 'The root has no "properties".');
   }
-  for (const key of keysOf(root.properties)) {
-    const value = (root.properties as Raw)[key];
-    const here = at(pathOf("#", { slot: "properties", key, value }));
-    if (rules.dialect.rootKey?.legal.test(key) === false) {
-      here("property-key", "A parameter's name is not legal.", { contested: isOpenApi(rules) });
-    }
-    if (rules.sendsListing && typeof value === "boolean") {
-      here("boolean-schema", "A parameter's schema is a boolean.", { contested: true });
-    }
+}
+
+function checkParameter({ key = "", value }: Child, rules: Rules, flag: Flag): void {
+  if (rules.dialect.rootKey?.legal.test(key) === false) {
+    flag("property-key", "A parameter's name is not legal.", { contested: isOpenApi(rules) });
+  }
+  if (rules.sendsListing && typeof value === "boolean") {
+    flag("boolean-schema", "A parameter's schema is a boolean.", { contested: true });
   }
 }
 
@@ -81,8 +94,8 @@ function checkNode({ node, depth, target }: Place, rules: Rules, flag: Flag): vo
       flag("required-undeclared", "A required name is not declared.", { detail: missing.join(", ") });
     }
   }
-  if (rules.resolvesReferences && typeof node.$ref === "string" && (target === undefined || node.$ref[0] !== "#")) {
-    flag("reference", "A reference is not local, or points to nothing.", { detail: node.$ref });
+  if (rules.resolvesReferences && typeof node.$ref === "string" && (target === undefined || !POINTER.test(node.$ref))) {
+    flag("reference", "A reference is not a pointer to a part of this schema.", { detail: node.$ref });
   }
   const { of, max } = rules.depth ?? {};
   if (of && max && depth[of] === max + 1 && (of === "schemas" || isOfType(node, "object"))) {

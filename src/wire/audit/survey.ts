@@ -88,7 +88,7 @@ export function survey(root: Raw): Survey {
     }
     const children = childrenOf(node);
     nodes += children.length + listOf(node.enum).length + listOf(node.required).length + listOf(node.type).length;
-    characters += typeof node.pattern === "string" ? node.pattern.length : 0;
+    characters += Object.keys(node).join("").length + (typeof node.pattern === "string" ? node.pattern.length : 0);
     if (nodes > SCHEMA_LIMITS.nodes || characters > SCHEMA_LIMITS.characters) return { places, truncated: true };
 
     if (steps > 0 && typeof (node.$id ?? node.id) === "string") references.scoped = true;
