@@ -2,6 +2,7 @@ import { match } from "ts-pattern";
 import type { ApplyPatchToolType } from "./config/families.ts";
 import type { ExperimentalTool } from "./config/features.ts";
 import type { ToolsConfig } from "./config/tools-config.ts";
+import { ConfigError } from "./core/errors.ts";
 import type { Result } from "./core/result.ts";
 import type { Envelope } from "./handlers/envelope.ts";
 import { type Action, planned, type Workspace } from "./handlers/host.ts";
@@ -31,7 +32,12 @@ export interface BuildSpecsOptions {
  * @example
  * const registry = buildSpecs(toolsConfig({ model: "gpt-5-codex" }), { mcp: servers }).add(search).build();
  */
-export function buildSpecs(config: ToolsConfig, { mcp = [] }: BuildSpecsOptions = {}): RegistryBuilder {
+export function buildSpecs(config: ToolsConfig, options: BuildSpecsOptions = {}): RegistryBuilder {
+  if (!config?.family || !config.features) throw new ConfigError("buildSpecs takes what toolsConfig({ model }) gives.");
+  if (Object.keys(options).some((key) => key !== "mcp")) {
+    throw new ConfigError("The options of buildSpecs are { mcp }, as in buildSpecs(config, { mcp: mcp.servers }).");
+  }
+  const { mcp = [] } = options;
   const { features, applyPatchToolType } = config;
   // Models that know the freeform patch tool were trained on plain-text results, and the others on JSON.
   const envelope = applyPatchToolType === "freeform" ? "text" : "json";

@@ -1,5 +1,5 @@
 import type { Static } from "typebox";
-import { type ContentBlock, type ToolOutput, textBlock } from "./core/content.ts";
+import { type ContentBlock, readBlocks, type ToolOutput } from "./core/content.ts";
 import { ConfigError, messageOf } from "./core/errors.ts";
 import { isObject, type JsonValue } from "./core/json.ts";
 import { oneOf } from "./core/nearest.ts";
@@ -221,7 +221,7 @@ export const outcomeOf = (returned: unknown): Result<ToolOutput> | undefined =>
  * run: () => toolResult(["The chart:", { type: "image", mimeType: "image/png", data }])
  */
 export function toolResult(content: readonly (ContentBlock | string)[], structuredContent?: JsonValue): ToolReply {
-  const blocks = content.map((block) => (typeof block === "string" ? textBlock(block) : block));
+  const blocks = readBlocks(content);
   return reply(ok({ content: blocks, ...(structuredContent !== undefined && { structuredContent }) }));
 }
 
@@ -231,7 +231,8 @@ export function toolResult(content: readonly (ContentBlock | string)[], structur
  * @example
  * run: ({ id }) => orders.get(id) ?? toolError(`No order ${id}. Find its id with list_orders.`)
  */
-export const toolError = (message: string, kind: ToolErrorKind = "failed"): ToolReply => reply(fail(kind, message));
+export const toolError = (message: string, kind: ToolErrorKind = "failed"): ToolReply =>
+  reply(fail(kind, messageOf(message)));
 
 /** Only these run beside other calls, and without asking under `untrusted`. */
 export const isReadOnly = ({ capabilities }: Pick<Tool, "capabilities">): boolean =>

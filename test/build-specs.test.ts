@@ -48,3 +48,12 @@ test("a server brings the resource tools, and its own come last", () => {
     "mcp__docs__search",
   ]);
 });
+
+test("a wrong argument is refused, where it would have cost the servers' tools in silence", () => {
+  const config = toolsConfig({ model: "o3" });
+  const servers = [{ name: "a", tools: [{ name: "b" }], call: async () => ({}) }];
+  expect(() => buildSpecs({ model: "o3" })).toThrow("toolsConfig({ model })");
+  for (const options of [servers, { servers }, { mcpServers: servers }]) {
+    expect(() => buildSpecs(config, options)).toThrow("{ mcp: mcp.servers }");
+  }
+});

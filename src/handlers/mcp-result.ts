@@ -1,4 +1,4 @@
-import { type ContentBlock, type ToolOutput, textBlock, textOf } from "../core/content.ts";
+import { type ContentBlock, readBlocks, type ToolOutput, textBlock, textOf } from "../core/content.ts";
 import { messageOf } from "../core/errors.ts";
 import { isObject, type JsonValue, jsonEqual } from "../core/json.ts";
 import { type Failure, fail, ok, type Result } from "../core/result.ts";
@@ -11,7 +11,7 @@ export function readCallResult(raw: unknown, server: string): Result<ToolOutput>
     return fail("invalid-output", `The MCP server "${server}" answered with ${sent}, which is not a tool result.`);
   }
   const { content, structuredContent, isError, _meta, resultType, ...stray } = raw;
-  const blocks = (Array.isArray(content) ? content : [content]).filter((item) => item != null).map(readBlock);
+  const blocks = readBlocks(content);
   const structured = (structuredContent ?? undefined) as JsonValue | undefined;
   if (blocks.length === 0 && structured === undefined && Object.keys(stray).length > 0) {
     blocks.push(textBlock(JSON.stringify(stray)));
@@ -41,27 +41,6 @@ function repeats(block: ContentBlock, value: JsonValue): boolean {
   } catch {
     return false;
   }
-}
-
-const hasText = (value: unknown, ...keys: readonly string[]): boolean =>
-  isObject(value) && keys.every((key) => typeof value[key] === "string");
-
-function readBlock(item: unknown): ContentBlock {
-  if (!isObject(item)) return textBlock(typeof item === "string" ? item : JSON.stringify(item));
-  const { type, resource } = item;
-  if ((type === "text" || type === undefined) && hasText(item, "text"))
-    return { ...item, type: "text" } as ContentBlock;
-  if (type === "resource_link" && hasText(item, "uri")) {
-    return { ...item, name: hasText(item, "name") ? item.name : item.uri } as ContentBlock;
-  }
-  if (type === "resource" && (hasText(resource, "uri", "text") || hasText(resource, "uri", "blob"))) {
-    return item as ContentBlock;
-  }
-  if ((type === "image" || type === "audio") && hasText(item, "data")) {
-    const mimeType = hasText(item, "mimeType") ? item.mimeType : "application/octet-stream";
-    return { ...item, mimeType } as ContentBlock;
-  }
-  return textBlock(JSON.stringify(item));
 }
 
 /** The error for a request that threw. An error named `TimeoutError`, as `AbortSignal.timeout` gives, is a timeout. */

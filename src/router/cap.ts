@@ -45,7 +45,8 @@ function cut(text: string, limit: number, workspace: Workspace): string {
   if (Buffer.byteLength(text) <= limit) return text;
   const bytes = Buffer.from(text);
   const path = saveBytes(bytes, "text/plain", workspace);
-  const where = path === undefined ? "The temporary folder is full or unwritable" : `The whole result is in ${path}`;
+  const where =
+    path === undefined ? "The temporary folder is full, unwritable or gone" : `The whole result is in ${path}`;
   const notice = (missing: number): string => `\n[... ${missing} of ${bytes.length} bytes omitted. ${where} ...]\n`;
   // The notice counts toward the cap, unless the cap is so small that it would crowd out the text.
   const half = Math.floor(Math.max(limit - Buffer.byteLength(notice(bytes.length)), limit / 2) / 2);

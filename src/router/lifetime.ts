@@ -6,6 +6,25 @@ export const CANCELLED = fail(
   "The call was cancelled before it finished. Check its effects before you repeat it.",
 );
 
+interface Followers {
+  readonly members: Set<Lifetime>;
+  readonly abort: () => void;
+}
+
+/** One listener serves all who follow a signal, since Node warns of a leak at the eleventh. */
+const followers = new WeakMap<AbortSignal, Followers>();
+
+function listenTo(signal: AbortSignal): Followers {
+  const members = new Set<Lifetime>();
+  const abort = (): void => {
+    for (const member of members) member.abort();
+  };
+  const group = { members, abort };
+  signal.addEventListener("abort", abort);
+  followers.set(signal, group);
+  return group;
+}
+
 /**
  * A node in the tree of running work: the conversation, its calls, and the calls that they make.
  * An abort travels down. A pause of the clock and a hold on the answer travel up.
@@ -50,10 +69,14 @@ export class Lifetime {
 
   /** Aborts when `signal` does, until the returned function is called. */
   follow(signal: AbortSignal): () => void {
-    const abort = (): void => this.abort();
-    if (signal.aborted) abort();
-    else signal.addEventListener("abort", abort, { once: true });
-    return () => signal.removeEventListener("abort", abort);
+    if (signal.aborted) this.abort();
+    const group = followers.get(signal) ?? listenTo(signal);
+    group.members.add(this);
+    return () => {
+      if (!group.members.delete(this) || group.members.size > 0) return;
+      signal.removeEventListener("abort", group.abort);
+      followers.delete(signal);
+    };
   }
 
   /** Gives the work's result, or the reason for an abort if that comes first. `work` must not reject. */

@@ -14,7 +14,7 @@ import { Lifetime } from "./lifetime.ts";
 import type { RouterOptions } from "./options.ts";
 import { permittedTool } from "./permit.ts";
 import { argumentsFor, runCall, type Sent } from "./pipeline.ts";
-import { pendingApproval } from "./review.ts";
+import { pendingApprovals } from "./review.ts";
 import type { RouterState } from "./state.ts";
 import type { ApprovalRequest, CallOptions } from "./types.ts";
 import { WireView } from "./wire-view.ts";
@@ -110,6 +110,9 @@ function routerFor<W extends WireId>(conversation: Conversation, view: WireView 
       options,
       decisions: [...(options.decisions ?? [])],
     };
+    if (options.signal && typeof options.signal.addEventListener !== "function") {
+      throw new ConfigError("signal must be an AbortSignal, such as controller.signal.");
+    }
     const turn = new Lifetime(conversation.lifetime);
     const unfollow = options.signal && turn.follow(options.signal);
     try {
@@ -141,14 +144,7 @@ function routerFor<W extends WireId>(conversation: Conversation, view: WireView 
       }));
       return wired().answers(answers) as WireTypes[W]["answer"][];
     },
-    async review(response) {
-      const pending = await Promise.all(
-        wired()
-          .read(response)
-          .map((call) => pendingApproval(conversation, call)),
-      );
-      return pending.filter((request) => request !== undefined);
-    },
+    review: async (response) => pendingApprovals(conversation, wired().read(response)),
     calls: (response) =>
       wired()
         .read(response)

@@ -23,6 +23,7 @@ export class RouterWorkspace implements Workspace {
   readonly limits: RouterLimits;
   readonly #owned = new Map<unknown, Owned>();
   #tempDir: string | undefined;
+  #closed = false;
 
   constructor(options: RouterOptions) {
     this.cwd = realFolder("cwd", options.cwd ?? ".");
@@ -40,6 +41,7 @@ export class RouterWorkspace implements Workspace {
   }
 
   tempDir(): string {
+    if (this.#closed) throw new Error("The conversation is closed, so nothing would remove a temporary folder.");
     this.#tempDir ??= realpathSync.native(mkdtempSync(join(tmpdir(), "toolrack-")));
     return this.#tempDir;
   }
@@ -58,6 +60,7 @@ export class RouterWorkspace implements Workspace {
   async close(): Promise<void> {
     await Promise.allSettled([...this.#owned.values()].map(async (owned) => owned.close()));
     this.#owned.clear();
+    this.#closed = true;
     try {
       if (this.#tempDir !== undefined) rmSync(this.#tempDir, { recursive: true, force: true, maxRetries: 2 });
     } catch {
