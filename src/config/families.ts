@@ -57,7 +57,7 @@ const editsByString = (wire: WireId): Partial<ModelFamily> => ({
 export const FAMILIES: readonly Row[] = [
   row("gpt-5.6", /^gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d)(?!\d)/, "gpt-5.6-sol", unifiedExec),
   row("gpt-5.5", /^gpt-5\.5/, "gpt-5.5", { ...unifiedExec, parallelToolCalls: true }),
-  row("gpt-5-codex", /^gpt-5-codex/, "gpt-5-codex", { applyPatchToolType: "freeform" }),
+  row("gpt-5-codex", /^gpt-5(\.\d)?-codex/, "gpt-5-codex", { applyPatchToolType: "freeform" }),
   row("gpt-5", /^gpt-5/, "gpt-5"),
   row("codex-mini", /^codex-mini-latest/, "codex-mini-latest", { shellType: "local" }),
   row("codex", /^codex-/, "codex-exp", { ...fileTools, applyPatchToolType: "freeform" }),
@@ -81,12 +81,17 @@ export const FAMILIES: readonly Row[] = [
   row("mistral", /^(open-)?(mis|mix|codes|devs|magis|minis|pix)tral/, "mistral-large", editsByString("openai-chat")),
 ];
 
-/** Matches in any letter case, behind a path (`openai/…`) or vendor labels (`us.anthropic.…`, `ft:…`). */
+/** Matches in any letter case, behind a path (`openai/…`) or vendor labels (`us.anthropic.…`, `ft:…`, `databricks-…`). */
 export function familyOf(model: string): ModelFamily {
-  let slug = model.trim().toLowerCase().split("/").at(-1) ?? "";
+  let slug =
+    model
+      .trim()
+      .toLowerCase()
+      .split("/")
+      .findLast((part) => part !== "") ?? "";
   for (;;) {
     const found = FAMILIES.find((each) => each.slug.test(slug));
-    const rest = slug.replace(/^[a-z-]+[.:]/, "");
+    const rest = slug.replace(/^[a-z\d]*[-_.: ]/, "");
     if (found || rest === slug) return found?.family ?? UNKNOWN_FAMILY;
     slug = rest;
   }

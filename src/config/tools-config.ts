@@ -102,6 +102,9 @@ function overridden(base: ModelFamily, cells: Partial<ModelFamily>): ModelFamily
   if (typeof cells !== "object") throw new ConfigError('family must be an object, such as { shellType: "command" }.');
   for (const key of Object.keys(cells)) oneOf("family capability", key, Object.keys(UNKNOWN_FAMILY));
   const patch = "applyPatchToolType" in cells ? cells.applyPatchToolType : base.applyPatchToolType;
+  if (typeof (cells.parallelToolCalls ?? false) !== "boolean") {
+    throw new ConfigError("family.parallelToolCalls must be true or false.");
+  }
   return {
     id: cells.id ?? base.id,
     wire: oneOf("wire", cells.wire ?? base.wire, WIRE_IDS),

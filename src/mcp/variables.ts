@@ -5,7 +5,9 @@ import { getOwn } from "../core/json.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
-const REFERENCE = /\$\$\{|\$\{input:([^}]*)\}|\$\{(env:)?([A-Za-z_]\w*|\/)(?::-([^}]*))?\}|\{env:([A-Za-z_]\w*)\}/g;
+/** A default may hold braces, two deep: another reference, or JSON. */
+const REFERENCE =
+  /\$\$\{|\$\{input:([^}]*)\}|\$\{(env:)?([A-Za-z_]\w*|\/)(?::-((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*))?\}|\{env:([A-Za-z_]\w*)\}/g;
 
 /** Hiding anything shorter would mangle ordinary words. */
 const MIN_SECRET_LENGTH = 4;
@@ -35,7 +37,7 @@ export class Variables {
       }
       if (name === undefined) return braced === undefined ? "${" : this.require(braced);
       const place = prefix ? undefined : getOwn(this.#places, name);
-      return place ?? (fallback === undefined ? this.require(name) : this.find(name) || fallback);
+      return place ?? (fallback === undefined ? this.require(name) : this.find(name) || this.expand(fallback));
     });
   }
 

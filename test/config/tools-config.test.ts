@@ -65,6 +65,7 @@ test.each([
   [{ model: "o3", features: null }, "{ plan_tool: false }"],
   [{ model: "o3", experimentalTools: ["readfile"] }, 'Did you mean "read_file"?'],
   [{ model: "o3", experimentalTools: "read_file" }, "must be a list"],
+  [{ model: "o3", family: { parallelToolCalls: "false" } }, "true or false"],
   [{ model: "o3", family: "claude" }, '{ shellType: "command" }'],
   [{ model: "o3", family: { shell: "local" } }, 'Did you mean "shellType"?'],
   [{ model: "o3", family: { wire: "antropic" } }, 'Did you mean "anthropic"?'],

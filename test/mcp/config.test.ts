@@ -49,6 +49,8 @@ test.each([
   ["${A}/${env:A}/{env:A}", "apple/apple/apple"],
   ["${B:-http://b:1}|${EMPTY:-e}|${A:-no}|${B:-}|${EMPTY}", "http://b:1|e|apple||"],
   ["${workspaceFolder}${/}x", "/p/x"],
+  ["${A:-${B}}|${B:-${A}/x}|${B:-${C:-${A}}}", "apple|apple/x|apple"],
+  ['${A:-{"a":1}}|${B:-{"a":1}}', 'apple|{"a":1}'],
   ["${NESTED}", "${A}$&"],
   ["$${B} $B ${1} ${B%x}", "${B} $B ${1} ${B%x}"],
 ])("expands %s", async (written, expanded) => {
@@ -123,4 +125,8 @@ test.each([
   ],
 ])("refuses %j", async (raw, message) => {
   expect(errorOf(await read(raw)).message).toMatch(message);
+});
+
+test("a misspelt option names the nearest", async () => {
+  await expect(connectMcp({ mcpServers: {} }, { toolTimeout: 5 })).rejects.toThrow('Did you mean "toolTimeoutMs"?');
 });
