@@ -3,12 +3,11 @@ import { basename, dirname, isAbsolute, sep } from "node:path";
 import { codeOf } from "../core/errors.ts";
 import { type Failure, fail, ok, type Result } from "../core/result.ts";
 import type { ChangeSet, Content } from "./change.ts";
-import { ABSENT, bytesAt } from "./entry.ts";
+import { ABSENT, bytesAt, MAX_FILE_BYTES } from "./entry.ts";
+import type { Foreseen } from "./foreseen.ts";
 import { foldName, Overlay, type Slot } from "./overlay.ts";
 import { causeOf } from "./system-error.ts";
 
-/** The largest file whose content can be edited. Files of any size can be moved and deleted. */
-export const MAX_FILE_BYTES = 64 * 2 ** 20;
 /** A file up to this size is read before it is deleted or overwritten, so that a diff can show what goes. */
 const MAX_SHOWN_BYTES = 4 * 2 ** 20;
 const MAX_PATH_LENGTH = 4096;
@@ -31,8 +30,8 @@ export class Draft {
   readonly #warnings = new Set<string>();
 
   /** @param cwd The absolute path that relative ones start from. */
-  constructor(cwd: string) {
-    this.#overlay = new Overlay(cwd);
+  constructor(cwd: string, foreseen?: Foreseen) {
+    this.#overlay = new Overlay(cwd, foreseen);
   }
 
   /** The file's bytes, through any link, or `undefined` if there is no such file. */
@@ -207,6 +206,8 @@ function isWritable(path: string, mode: number): boolean {
     return true;
   } catch (error) {
     if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return false;
+    // It is only foreseen, or has gone since, which the commit will find.
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return true;
     throw error;
   }
 }

@@ -31,6 +31,9 @@ export type Entry =
   | (Existing & { readonly kind: "folder" })
   | (Existing & { readonly kind: "special" });
 
+/** The largest file whose content can be edited. Files of any size can be moved and deleted. */
+export const MAX_FILE_BYTES = 64 * 2 ** 20;
+
 export const ABSENT = { kind: "absent" } as const;
 
 /** @throws a system error, unless it only says that nothing is there. */

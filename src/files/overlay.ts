@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, dirname, join, parse, sep } from "node:path";
 import type { Change, ChangeSet, Content, Premise } from "./change.ts";
 import { ABSENT, type Entry, entryAt } from "./entry.ts";
+import type { Foreseen } from "./foreseen.ts";
 import { isInside, MAX_LINKS } from "./path-policy.ts";
 
 /** One resolved path: what the disk held when it was first looked at, and what it holds in the plan. */
@@ -21,9 +22,11 @@ const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 export class Overlay {
   readonly #slots = new Map<string, Slot>();
   readonly #cwd: string;
+  readonly #foreseen: Foreseen | undefined;
 
   /** @param cwd An absolute path. */
-  constructor(cwd: string) {
+  constructor(cwd: string, foreseen?: Foreseen) {
+    this.#foreseen = foreseen;
     this.#cwd = cwd;
   }
 
@@ -81,6 +84,8 @@ export class Overlay {
   #child(parent: Slot, name: string): Slot {
     const known = parent.children.get(name);
     if (known) return known;
+    const foreseen = this.#foreseen?.get(join(parent.path, name));
+    if (foreseen) return this.#add(join(parent.path, name), parent, foreseen);
     const entry = parent.before.kind === "folder" ? entryAt(join(parent.path, name)) : ABSENT;
     // The way to the working directory is spelled as the caller's policy spells it.
     const asGiven = entry.kind === "absent" || isInside(join(parent.path, name), this.#cwd);

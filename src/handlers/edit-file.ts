@@ -7,7 +7,10 @@ import type { Args } from "../spec/builtin/fields.ts";
 import { editAction } from "./edit-action.ts";
 import type { Action, Workspace } from "./host.ts";
 
-export async function planEditFile(args: Args<typeof editFileSpec>, { cwd }: Workspace): Promise<Result<Action>> {
+export async function planEditFile(
+  args: Args<typeof editFileSpec>,
+  { cwd, foreseen }: Workspace,
+): Promise<Result<Action>> {
   const { file_path: path, old_string: oldText, new_string: newText, replace_all: all = false } = args;
   if (oldText === "") {
     return fail(
@@ -16,7 +19,7 @@ export async function planEditFile(args: Args<typeof editFileSpec>, { cwd }: Wor
     );
   }
   if (oldText === newText) return fail("invalid-arguments", "old_string and new_string are the same. Change one.");
-  const draft = new Draft(cwd);
+  const draft = new Draft(cwd, foreseen);
   const before = draft.read(path);
   if (!before.ok) return before;
   if (!before.value) return noSuchFile(path);

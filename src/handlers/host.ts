@@ -2,6 +2,8 @@ import { ConfigError } from "../core/errors.ts";
 import type { RouterLimits } from "../core/limits.ts";
 import type { ApprovalPolicy, SandboxPolicy, ShellOptions } from "../core/policy.ts";
 import type { Result } from "../core/result.ts";
+import type { Change } from "../files/change.ts";
+import type { Foreseen } from "../files/foreseen.ts";
 import { type Capability, type Handler, reply, type ToolContext } from "../tool.ts";
 
 /** Something that a conversation starts on first use and ends on `close()`, such as its shell sessions. */
@@ -17,6 +19,8 @@ export interface Workspace {
   readonly approval: ApprovalPolicy;
   readonly shell: ShellOptions;
   readonly limits: RouterLimits;
+  /** In a `review`: the files as the response's earlier edits will leave them. */
+  readonly foreseen?: Foreseen;
   /** The conversation's private, writable temporary folder. Made on first use and removed on `close()`. */
   tempDir(): string;
   /** The conversation's one value of `create`, which is its key and so must be a module-level function. */
@@ -29,6 +33,8 @@ export interface Intent {
   readonly capabilities?: readonly Capability[];
   /** Every path that would change, already resolved with `resolveReal` or `resolveEntry`. */
   readonly paths?: readonly string[];
+  /** What those paths would then hold, so that `review` can plan later calls on top of it. */
+  readonly writes?: readonly Change[];
   /** Why the user must be asked, whatever the paths are. Under `never` the call is then refused. */
   readonly reason?: string | undefined;
   /** True if the call may run unasked even under `untrusted`. */

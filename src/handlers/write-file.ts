@@ -10,9 +10,9 @@ import type { Action, Workspace } from "./host.ts";
 
 export async function planWriteFile(
   { file_path: path, content }: Args<typeof writeFileSpec>,
-  { cwd }: Workspace,
+  { cwd, foreseen }: Workspace,
 ): Promise<Result<Action>> {
-  const draft = new Draft(cwd);
+  const draft = new Draft(cwd, foreseen);
   const before = malformedText("content", content) ?? draft.read(path);
   if (!before.ok) return before;
   const { bytes, warnings } = rewriteText(path, before.value, content);

@@ -1,8 +1,10 @@
 import { realpathSync, statSync } from "node:fs";
 import { match } from "ts-pattern";
 import { fail, ok, type Result } from "../core/result.ts";
+import type { Change } from "../files/change.ts";
 import { commit } from "../files/commit.ts";
 import { Draft, noSuchFile } from "../files/draft.ts";
+import type { Foreseen } from "../files/foreseen.ts";
 import { causeOf } from "../files/system-error.ts";
 import { applyHunks } from "./apply-hunks.ts";
 import type { Operation } from "./operation.ts";
@@ -21,6 +23,7 @@ export type FileChange =
 export interface Plan {
   /** Every resolved path that would change. */
   readonly paths: readonly string[];
+  readonly writes: readonly Change[];
   readonly warnings: readonly string[];
   diff(): string;
   /** Gives all warnings. It refuses if anything that the plan rests on has changed. */
@@ -41,6 +44,7 @@ export function planOf(cwd: string, draft: Draft, editWarnings: readonly string[
   let diff: string | undefined;
   return {
     paths: [...new Set(set.changes.map(({ path }) => path))],
+    writes: set.changes,
     warnings,
     diff: () => {
       diff ??= unifiedDiff(cwd, set.changes);
@@ -54,12 +58,12 @@ export function planOf(cwd: string, draft: Draft, editWarnings: readonly string[
 }
 
 /** Works a patch out in memory. Each operation sees the files as the earlier ones leave them. */
-export function planPatch(text: string, cwd: string): Result<PatchPlan> {
+export function planPatch(text: string, cwd: string, foreseen?: Foreseen): Result<PatchPlan> {
   const operations = parsePatch(text);
   if (!operations.ok) return operations;
   const folder = realFolder(cwd);
   if (!folder.ok) return folder;
-  const draft = new Draft(folder.value);
+  const draft = new Draft(folder.value, foreseen);
   const changes: FileChange[] = [];
   const warnings: string[] = [];
   for (const operation of operations.value) {

@@ -1,16 +1,40 @@
 import { ok } from "../core/result.ts";
-import { plannerOf } from "../handlers/host.ts";
+import { type Foreseen, foresee } from "../files/foreseen.ts";
+import { plannerOf, type Workspace } from "../handlers/host.ts";
 import { assess, declaredIntent, requestFor } from "./approval.ts";
 import type { Conversation } from "./conversation.ts";
 import { permittedTool } from "./permit.ts";
 import { argumentsFor, type Sent } from "./pipeline.ts";
 import type { ApprovalRequest } from "./types.ts";
 
-/** The approval that a call would ask for before it runs. A call that would fail anyway asks for none. */
-export async function pendingApproval(
+type SentCall = Sent & { readonly id: string; readonly name: string };
+
+interface Preview {
+  readonly request: ApprovalRequest | undefined;
+  readonly foreseen: Foreseen;
+}
+
+/** The approvals that the calls would ask for. Each sees the files as the edits before it will leave them. */
+export async function pendingApprovals(
   conversation: Conversation,
-  sent: Sent & { readonly id: string; readonly name: string },
-): Promise<ApprovalRequest | undefined> {
+  calls: readonly SentCall[],
+): Promise<ApprovalRequest[]> {
+  const requests: ApprovalRequest[] = [];
+  let foreseen: Foreseen = new Map();
+  for (const sent of calls) {
+    const preview: Preview | undefined = await previewOf(conversation, sent, foreseen);
+    if (preview?.request) requests.push(preview.request);
+    foreseen = preview?.foreseen ?? foreseen;
+  }
+  return requests;
+}
+
+function foreseeing(workspace: Workspace, foreseen: Foreseen): Workspace {
+  return { ...workspace, foreseen, tempDir: () => workspace.tempDir(), own: (create) => workspace.own(create) };
+}
+
+/** Gives nothing for a call that would fail anyway. */
+async function previewOf(conversation: Conversation, sent: SentCall, foreseen: Foreseen): Promise<Preview | undefined> {
   const permitted = sent.failure ?? permittedTool(sent.name, conversation.registry, conversation);
   if (!permitted.ok) return undefined;
   const tool = permitted.value;
@@ -20,12 +44,15 @@ export async function pendingApproval(
   try {
     const refined = (await tool.refine?.(args.value.value)) ?? ok(args.value.value);
     if (!refined.ok) return undefined;
-    const action = await plannerOf(tool.run)?.(refined.value as never, workspace);
+    const action = await plannerOf(tool.run)?.(refined.value as never, foreseeing(workspace, foreseen));
     if (action && !action.ok) return undefined;
     const intent = action?.value.intent ?? declaredIntent(tool, refined.value, workspace.cwd);
     const question = await assess(tool, refined.value, intent, options.context, conversation);
-    if (!question.ok || !question.value) return undefined;
-    return requestFor({ callId: sent.id, tool: tool.name }, args.value.value, question.value);
+    if (!question.ok) return undefined;
+    return {
+      request: question.value && requestFor({ callId: sent.id, tool: tool.name }, args.value.value, question.value),
+      foreseen: intent.writes ? foresee(foreseen, intent.writes) : foreseen,
+    };
   } catch {
     // The same throw will be the call's answer when it runs.
     return undefined;

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { MAX_FILE_BYTES } from "../../src/files/draft.ts";
+import { MAX_FILE_BYTES } from "../../src/files/entry.ts";
 import { applyPatch } from "../../src/patch/index.ts";
 import { planPatch } from "../../src/patch/plan.ts";
 import { needProgram } from "../support/programs.ts";
