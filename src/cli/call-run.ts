@@ -1,7 +1,7 @@
 import type { ContentBlock, ToolOutput } from "../core/content.ts";
 import { ConfigError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import type { Result } from "../core/result.ts";
+import { fail, type Result } from "../core/result.ts";
 import { parseUserJson } from "../files/user-json.ts";
 import { readUserText } from "../files/user-text.ts";
 import { realFolder } from "../router/options.ts";
@@ -15,8 +15,15 @@ export async function call(name: string, flags: CallFlags): Promise<void> {
   const { sandbox, approval, yes } = flags;
   const cwd = realFolder("--cwd", flags.cwd ?? ".");
   const args = await argumentsOf(flags.args);
-  await withToolset(flags, async ({ registry, signal }) => {
+  await withToolset(flags, async ({ registry, connections, signal }) => {
     const tool = registry.find(name) ?? registry.list().find(({ short }) => short === name);
+    const down = connections
+      .flatMap(({ failures }) => failures)
+      .find(({ server }) => name.startsWith(`mcp__${server}__`));
+    if (!tool && down) {
+      const message = `"${name}" cannot run, because the MCP server "${down.server}" did not start.`;
+      return report(fail("failed", message), flags.json === true);
+    }
     let refused = false;
     const router = createRouter(registry, {
       cwd,

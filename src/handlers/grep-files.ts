@@ -22,6 +22,13 @@ export async function grepFiles(args: Args<typeof grepFilesSpec>, ctx: ToolConte
   if (!matches.ok) return reply(matches);
 
   const { paths, partial } = matches.value;
+  if (paths.length === 0 && include) {
+    // "No matches" would tell the model that the text is absent, when nothing was searched.
+    const searched = await ripgrep({ pattern: undefined, include, path, cwd }, ctx.signal);
+    if (searched.ok && searched.value.paths.length === 0 && !searched.value.partial) {
+      return `No matches found.\n[include matches no file. It is one glob, relative to ${printable(cwd)}, such as *.{ts,js} or src/**.]`;
+    }
+  }
   const newest = (await newestFirst(paths, ctx.signal)).slice(0, Math.min(limit, MAX_PATHS));
   let budget = rowBudget(ctx);
   const rows = newest.map(printable).filter((row, index) => {

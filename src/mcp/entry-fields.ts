@@ -2,7 +2,8 @@ import { distance } from "fastest-levenshtein";
 import { ConfigError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 
-const fold = (key: string): string => key.toLowerCase().replace(/[-_]/g, "");
+/** A name without its letter case and separators. */
+export const fold = (key: string): string => key.toLowerCase().replace(/[-_]/g, "");
 
 const isScalar = (value: unknown): boolean => ["string", "number", "boolean"].includes(typeof value);
 

@@ -5,6 +5,7 @@ import type { McpTool } from "../spec/mcp-tool.ts";
 import type { ToolContext } from "../tool.ts";
 import { type Limit, unlessAborted, withDeadline } from "./deadline.ts";
 import type { ServerEntry } from "./entry.ts";
+import { fold } from "./entry-fields.ts";
 import { ServerFault } from "./faults.ts";
 import type { RawClient, RawResult } from "./raw-client.ts";
 import { Session, until } from "./session.ts";
@@ -59,9 +60,8 @@ export class Link {
 
   #publish(listed: readonly McpTool[], session: Session): void {
     const { name, enabledTools, disabledTools, needsApproval, toolTimeoutMs } = this.#entry;
-    const tools = listed.filter(
-      (tool) => (enabledTools?.includes(tool.name) ?? true) && !disabledTools.includes(tool.name),
-    );
+    const disabled = restricted(disabledTools, listed, name);
+    const tools = listed.filter((tool) => (enabledTools?.includes(tool.name) ?? true) && !disabled.includes(tool.name));
     const before = this.#server;
     if (before && jsonEqual(before.tools, tools) && Boolean(before.resources) === session.offersResources) return;
     this.#server = Object.freeze({
@@ -69,7 +69,7 @@ export class Link {
       tools: Object.freeze(tools),
       call: (tool, args, ctx) => this.#call(tool, args, ctx),
       resources: session.offersResources ? this.#resources() : undefined,
-      needsApproval,
+      needsApproval: typeof needsApproval === "object" ? restricted(needsApproval, listed, name) : needsApproval,
       timeoutMs: toolTimeoutMs,
     } satisfies McpServer);
     if (before) this.#onChange();
@@ -150,6 +150,15 @@ export class Link {
     await this.#opening?.catch(() => {});
     await Promise.all([...this.#sessions].map((session) => session.close()));
   }
+}
+
+/** The tools that a restriction means. `get_env` for `get-env`, or the name that the model sees, must not miss. */
+function restricted(written: readonly string[], listed: readonly McpTool[], server: string): readonly string[] {
+  const names = listed.map(({ name }) => name);
+  const loose = new Set(written.filter((name) => !names.includes(name)).map(fold));
+  return names.filter(
+    (name) => written.includes(name) || loose.has(fold(name)) || loose.has(fold(`mcp__${server}__${name}`)),
+  );
 }
 
 /** Many servers that offer resources implement only one of the two lists. */

@@ -49,8 +49,8 @@ export class RawClient extends Client {
 
   protected override _onresponse(response: JSONRPCResponse): void {
     const isFinal = "result" in response && (response.result.resultType ?? "complete") === "complete";
-    // The SDK's own subscriptions have string ids.
-    const wraps = isFinal && this.#connected && typeof response.id === "number";
+    // The SDK's own subscriptions have words as ids. Some servers give a numeric id back as text.
+    const wraps = isFinal && this.#connected && /^\d+$/.test(String(response.id));
     super._onresponse(wraps ? { ...response, result: { ...EMPTY, _meta: { [RAW]: response.result } } } : response);
   }
 

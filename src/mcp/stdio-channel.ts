@@ -14,6 +14,7 @@ import type { StdioEndpoint } from "./entry.ts";
 
 const MAX_MESSAGE_MEBIBYTES = 64;
 const LOG_CHARS = 16_384;
+const MAX_BRACES = 16;
 const GRACE_MS = 1000;
 
 /**
@@ -93,10 +94,9 @@ export class StdioChannel implements Channel {
   /** False for a line that is no message. A banner with no newline may stand before one. */
   #deliver(line: string): boolean {
     if (!line.includes('"jsonrpc"')) return false;
-    let value: unknown;
+    const value = lastJsonIn(line);
     let message: JSONRPCMessage;
     try {
-      value = JSON.parse(line.slice(line.indexOf("{")));
       message = parseJSONRPCMessage(value);
     } catch {
       if (!isObject(value) || typeof value.id !== "number" || "method" in value) return false;
@@ -137,6 +137,18 @@ export class StdioChannel implements Channel {
     this.#reaper?.kill();
     if (this.#reaper) await atMost(5 * GRACE_MS, this.#reaper.done);
   }
+}
+
+/** The object that ends the line. A banner before it may hold a few braces of its own. */
+function lastJsonIn(line: string): unknown {
+  for (let at = line.indexOf("{"), tries = 0; at >= 0 && tries < MAX_BRACES; at = line.indexOf("{", at + 1), tries++) {
+    try {
+      return JSON.parse(line.slice(at));
+    } catch {
+      // This brace belongs to the banner.
+    }
+  }
+  return undefined;
 }
 
 function signalTree({ pid, exitCode }: ChildProcess, signal: NodeJS.Signals): void {

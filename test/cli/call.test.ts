@@ -71,3 +71,10 @@ test.each([
   expect((await done).code).toBe(code);
   await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow("ESRCH"), 10_000);
 });
+
+test("a tool of a server that did not start is a failed job, and no other tool is suggested", async () => {
+  const cwd = scratch({ "mcp.json": '{"mcpServers": {"d": {"command": "toolrack-no-such-program"}}}' });
+  const { code, stderr } = await runCli([...served("mcp__d__x", {}), "--model", "o3"], { cwd });
+  expect(code).toBe(1);
+  expect(stderr).toMatch(/because the MCP server "d" did not start\.\n$/);
+});

@@ -81,3 +81,14 @@ test("an abort ends the search", async () => {
   const { cwd } = search({ a: "x" });
   expect(errorOf(await ripgrep({ pattern: "x", path: cwd, cwd }, AbortSignal.abort())).kind).toBe("cancelled");
 });
+
+test("an include that matches no file is told apart from a pattern that matches no text", async () => {
+  const { cwd, rows } = search({ "src/a.ts": "needle" });
+  for (const include of ["*.ts,*.js", "src/", `${cwd}/src/*.ts`]) {
+    expect(await rows({ pattern: "needle", include })).toEqual([
+      "No matches found.",
+      expect.stringContaining("include matches no file"),
+    ]);
+  }
+  expect(await rows({ pattern: "absent", include: "*.ts" })).toEqual(["No matches found."]);
+});

@@ -176,3 +176,16 @@ test.for(["leave", "stay"])("no server outlives a harness that never closes (%s)
   await exited;
   await eventually(() => expect(pids.filter(isRunning)).toEqual([]));
 });
+
+test("a restriction holds in another spelling, and under the name that the model sees", async () => {
+  const entry = { ...rawServer(), disabled_tools: ["mcp__s__flood", "Re-fuse", "absent"], needs_approval: ["ABOUT"] };
+  const { mcp, call } = await connect({ s: entry });
+  expect(names(mcp.servers[0])).toEqual(["about", "odd", "reply", "bare"]);
+  expect(errorOf(await call("mcp__s__about")).kind).toBe("denied");
+});
+
+test("a server that gives ids back as text works", async () => {
+  const { mcp, call } = await connect({ s: rawServer("quotes-ids") });
+  expect(mcp.failures).toEqual([]);
+  expect(textOf(await call("mcp__s__about"))).toContain("pids");
+});

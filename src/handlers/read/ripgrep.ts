@@ -8,7 +8,8 @@ const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 const MATCHES_ALL = /^(\*\*\/)?(\*\*?|\*\.\*)?$/;
 
 export interface Search {
-  readonly pattern: string;
+  /** Without it, every file that would be searched is a match. */
+  readonly pattern: string | undefined;
   readonly include: string | undefined;
   readonly path: string;
   /** The folder that `include` is relative to. */
@@ -33,11 +34,10 @@ export async function ripgrep(search: Search, signal: AbortSignal): Promise<Resu
   const { pattern, include = "", path, cwd } = search;
   if (`${pattern}${include}`.includes("\0")) return fail("invalid-arguments", "Write a NUL character as \\x00.");
   const program = await ripgrepPath();
-  const flags = ["--no-config", "--no-messages", "--files-with-matches", "--null", "--crlf"];
+  const flags = ["--no-config", "--no-messages", "--null", "--crlf"];
   const argv = [
     ...flags,
-    "--regexp",
-    pattern,
+    ...(pattern === undefined ? ["--files"] : ["--files-with-matches", "--regexp", pattern]),
     ...(MATCHES_ALL.test(include) ? [] : ["--glob", include.replace(/^\.\//, "/")]),
     "--",
     path,
