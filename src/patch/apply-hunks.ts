@@ -30,18 +30,18 @@ export function applyHunks(path: string, bytes: Buffer, hunks: readonly Hunk[]):
 
   const splices: Splice[] = [];
   const warnings: string[] = [];
-  let cursor = 0;
+  let previous: Placement | undefined;
   for (const [position, search] of searches.entries()) {
     const name = `Hunk ${position + 1} of ${path}`;
-    const placed = placeHunk(index, search, cursor);
+    const placed = placeHunk(index, search, previous);
     if (!placed.ok) return fail("failed", `${name} does not match. ${placed.error()}`);
     for (const splice of splicesOf(placed.value)) {
-      const refusal = file.legacy && unwritableText(path, file, splice.added.join(""));
+      const refusal = file.legacy && unwritableText(path, file, splice.added.join(""), matchedText(placed.value));
       if (refusal) return refusal;
       splices.push(splice);
     }
     warnings.push(...doubtsAbout(name, placed.value));
-    cursor = placed.value.cursor;
+    previous = placed.value;
   }
   const unterminated = hunks.findLast(({ atEnd }) => atEnd)?.unterminated ?? false;
   return ok({ bytes: encodeFile({ ...file, text: spliced(lines, splices, unterminated) }), warnings });
@@ -52,6 +52,10 @@ function withSpelledBom(file: FileText, [first]: readonly Hunk[]): FileText {
   const spelled = file.bom && !file.legacy && first?.lines.find(({ kind }) => kind !== "add")?.text.startsWith(BOM);
   return spelled ? { ...file, text: BOM + file.text, bom: false } : file;
 }
+
+/** The loosest pass may have matched other bytes than the hunk spells. */
+const matchedText = ({ leniency, reading }: Placement): string =>
+  leniency === "typography" ? "" : reading.block.join("");
 
 function splicesOf(placement: Placement): readonly Splice[] {
   const splices: Splice[] = [];

@@ -64,9 +64,14 @@ export function displayText(bytes: Buffer): string | undefined {
 
 export const firstNonAscii = (text: string): string | undefined => /\P{ASCII}/u.exec(text)?.[0];
 
-/** Refuses new text that a legacy file cannot take: its bytes do not say which encoding to write. */
-export function unwritableText(path: string, file: FileText, added: string): Failure | undefined {
-  const character = file.legacy ? firstNonAscii(added) : undefined;
+/**
+ * Refuses new text that a legacy file cannot take: its bytes do not say which encoding to write. A character of the
+ * text that the edit `matched` is safe, as it is written back as the byte that it was read from.
+ */
+export function unwritableText(path: string, file: FileText, added: string, matched: string): Failure | undefined {
+  if (!file.legacy) return undefined;
+  const known = new Set(matched);
+  const character = [...new Set(added)].find((each) => firstNonAscii(each) && !known.has(each));
   if (character === undefined) return undefined;
   return fail(
     "failed",

@@ -10,7 +10,9 @@ const HEADER = /^\*\*\* (Add|Delete|Update) File:(.*)$/s;
 const MOVE = "*** Move to:";
 const END_OF_FILE = "*** End of File";
 const NO_NEWLINE = "\\ No newline at end of file";
-const NUMBERS = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,\d+)?(?: @@ ?(.*))?$/s;
+const NUMBERS = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,\d+)?(?: ?@@ ?(.*))?$/s;
+const NEW_FILE_NUMBERS = /^@@ -0,0 \+\d+(?:,\d+)? @@$/;
+const GIT_PREAMBLE = /^(?:diff --git |index [\da-f]+\.\.|new file mode 100644$)/;
 const KINDS: Readonly<Record<string, HunkLine["kind"]>> = { "": "keep", " ": "keep", "-": "remove", "+": "add" };
 
 export function parsePatch(text: string): Result<readonly Operation[]> {
@@ -52,10 +54,11 @@ class Parser {
     if (verb === undefined) this.#refuse(adviceFor(line.trim(), previous));
     this.#padding = line.slice(0, line.length - line.trimStart().length);
     const path = this.#path(rest);
-    if (verb === "Add") return { kind: "add", path, text: this.#addedText() };
+    if (verb === "Add") return { kind: "add", path, text: this.#addedText(path) };
     if (verb === "Delete") return { kind: "delete", path };
 
     const moveTo = this.#marker().startsWith(MOVE) ? this.#path(this.#marker().slice(MOVE.length)) : undefined;
+    this.#skipDiffHeader(path, moveTo);
     const hunks: Hunk[] = [];
     const start = this.#index;
     if (this.#skipBlanks() && !this.#opensHunk() && !this.#marker().startsWith("***")) {
@@ -73,7 +76,20 @@ class Parser {
     return text.trim();
   }
 
-  #addedText(): string {
+  /** Passes over a unified diff's `---` and `+++` lines, if they only name this file again and a hunk follows. */
+  #skipDiffHeader(path: string, moveTo = path): void {
+    const start = this.#index;
+    const takes = (sign: string, name: string): boolean => {
+      const [line = ""] = this.#body.lines[this.#index++]?.split("\t") ?? [];
+      return [name, `a/${name}`, `b/${name}`, "/dev/null"].some((each) => line === `${sign} ${each}`);
+    };
+    while (GIT_PREAMBLE.test(this.#line() ?? "")) this.#index++;
+    if (!(takes("---", path) && takes("+++", moveTo) && this.#opensHunk())) this.#index = start;
+  }
+
+  #addedText(path: string): string {
+    this.#skipDiffHeader(path);
+    if (NEW_FILE_NUMBERS.test(this.#marker())) this.#index++;
     let text = "";
     for (let line = this.#line(); line?.startsWith("+"); line = this.#next()) text += `${line.slice(1)}\n`;
     if (this.#marker() !== NO_NEWLINE) return text;

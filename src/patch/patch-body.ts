@@ -5,7 +5,8 @@ export const END = "*** End Patch";
 
 const MAX_LINES = 1_000_000;
 const FENCE = /^(`{3,}|~{3,})[^`]*$/;
-const HEREDOC = /^(?:(?:apply_?patch|cat)\s*)?<<(-?)\s*(?:'([^']+)'|"([^"]+)"|\\?([^\s'"<>|&;]+))$/;
+const HEREDOC =
+  /^(?:(?:apply_?patch|cat)\s*)?<<(-?)\s*(?:'([^']+)'|"([^"]+)"|\\?([^\s'"<>|&;]+))(?:\s*\|\s*apply_?patch)?$/;
 
 /** The lines between the two markers. */
 export interface PatchBody {
@@ -30,7 +31,8 @@ export function patchBody(text: string): Result<PatchBody> {
     const [, dash, single, double, bare] = HEREDOC.exec(trimmed(first)) ?? [];
     const closer = fence ?? single ?? double ?? bare;
     if (closer === undefined) break;
-    if (first === last || trimmed(last) !== closer) {
+    const closing = fence ? trimmed(last).replace(/^([`~])\1+$/, (run) => run.slice(0, fence.length)) : trimmed(last);
+    if (first === last || closing !== closer) {
       return fail(
         "invalid-arguments",
         `The wrapper around the patch is not closed by ${closer}. Send the patch alone.`,

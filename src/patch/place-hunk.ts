@@ -7,6 +7,7 @@ import type { Hunk, HunkLine } from "./operation.ts";
 
 /** How far to look for the end of the indented block that an anchor opens. */
 const MAX_SCOPE_LINES = 1000;
+const CLOSER = /@@\s*$/;
 
 /** One way to read a hunk, and the lines that the file must then hold. */
 interface Reading {
@@ -18,6 +19,8 @@ interface Reading {
 export interface Search {
   readonly hunk: Hunk;
   readonly anchors: readonly Block[];
+  /** The anchors without a closing `@@`, if any has one. `@@ ... @@` and `@@ @@` then name no line. */
+  readonly unclosed: readonly Block[] | undefined;
   /** The text after a unified diff's line numbers. Git cuts and guesses it, so it is only a hint. */
   readonly heading: Block | undefined;
   readonly readings: readonly Reading[];
@@ -32,6 +35,8 @@ export interface Placement {
   readonly cursor: number;
   /** Another line where the hunk would fit as well. */
   readonly rival?: number | undefined;
+  /** The lines of its anchors, outermost first. */
+  readonly anchorLines?: readonly number[];
 }
 
 /** Explaining a miss reads the whole file, so it is done only for the miss that is reported. */
@@ -41,11 +46,16 @@ const miss = (explain: () => string): Placed => ({ ok: false, error: explain });
 
 export function searchFor(hunk: Hunk): Search {
   const heading = hunk.numbers?.heading ? [hunk.numbers.heading] : undefined;
-  return { hunk, anchors: hunk.anchors.map((anchor) => [anchor]), heading, readings: readingsOf(hunk.lines) };
+  const unclosed = hunk.anchors.some((anchor) => CLOSER.test(anchor))
+    ? hunk.anchors
+        .map((anchor) => anchor.replace(CLOSER, "").trimEnd())
+        .flatMap((anchor) => (anchor === "" || anchor === "..." ? [] : [[anchor]]))
+    : undefined;
+  return { hunk, anchors: hunk.anchors.map((anchor) => [anchor]), unclosed, heading, readings: readingsOf(hunk.lines) };
 }
 
-export const blocksOf = ({ anchors, heading, readings }: Search): readonly Block[] =>
-  [...anchors, heading ?? [], ...readings.map(({ block }) => block)].filter((block) => block.length > 0);
+export const blocksOf = ({ anchors, unclosed = [], heading, readings }: Search): readonly Block[] =>
+  [...anchors, ...unclosed, heading ?? [], ...readings.map(({ block }) => block)].filter((block) => block.length > 0);
 
 /** Empty lines at a hunk's end may only separate it from the next, or stand for the file's final newline. */
 function readingsOf(lines: readonly HunkLine[]): readonly Reading[] {
@@ -65,15 +75,52 @@ function readingsOf(lines: readonly HunkLine[]): readonly Reading[] {
   }));
 }
 
-/** Finds the hunk's place at or after the line `cursor`. */
-export function placeHunk(index: BlockIndex, search: Search, cursor: number): Placed {
+/** Finds the hunk's place after that of the `previous` one. */
+export function placeHunk(index: BlockIndex, written: Search, previous: Placement | undefined): Placed {
+  const { unclosed } = written;
+  const isClosed = unclosed && !findAnchors(index, written, 0).ok;
+  const search = isClosed ? { ...written, anchors: unclosed } : written;
+  const placed = placeAnchored(index, search, previous?.cursor ?? 0);
+  const continued = previous && placeUnderSameAnchors(index, search, previous);
+  if (!continued) return placed;
+  if (!placed.ok) return continued.ok || !findAnchors(index, search, previous.cursor).ok ? continued : placed;
+  const isRival =
+    continued.ok && continued.value.line !== placed.value.line && continued.value.leniency === placed.value.leniency;
+  return isRival ? ok({ ...placed.value, rival: continued.value.line }) : placed;
+}
+
+/** Several hunks in one class or function often each name it. This reads repeated anchors as the same lines. */
+function placeUnderSameAnchors(index: BlockIndex, search: Search, previous: Placement): Placed | undefined {
+  const { anchorLines = [], cursor } = previous;
+  const firstNew = search.anchors.findIndex((anchor, at) => !index.standsAt(anchor, "indent", anchorLines[at] ?? -1));
+  const shared = firstNew === -1 ? search.anchors.length : firstNew;
+  const anchors = search.anchors.slice(shared);
+  // Bare added lines belong right after their anchor, and that place has been passed.
+  if (shared === 0 || (anchors.length === 0 && search.readings.some(({ block }) => block.length === 0)))
+    return undefined;
+  const placed = placeAnchored(index, { ...search, anchors }, cursor);
+  if (!placed.ok) return placed;
+  const { line, rival } = placed.value;
+  const scope = anchorLines[shared - 1] ?? 0;
+  if (!isInScope(index.lines, scope, previous.line, line)) return undefined;
+  const isNear = rival !== undefined && isInScope(index.lines, scope, line, rival);
+  return ok({
+    ...placed.value,
+    rival: isNear ? rival : undefined,
+    anchorLines: [...anchorLines.slice(0, shared), ...(placed.value.anchorLines ?? [])],
+  });
+}
+
+function placeAnchored(index: BlockIndex, search: Search, cursor: number): Placed {
   const anchored = findAnchors(index, search, cursor);
   if (!anchored.ok) return anchored;
   const [outermost] = anchored.value;
   const innermost = anchored.value.at(-1);
   if (outermost === undefined || innermost === undefined) return placeBody(index, search, cursor);
-  const placed = placeBody(index, search, innermost + 1);
-  if (!placed.ok || search.hunk.numbers) return placed;
+  const body = placeBody(index, search, innermost + 1);
+  if (!body.ok) return body;
+  const placed = ok({ ...body.value, anchorLines: anchored.value });
+  if (search.hunk.numbers) return placed;
 
   // Anchors settle a choice, unless the rival is under the same ones or they too occur again.
   const { line, rival, leniency } = placed.value;
@@ -108,7 +155,7 @@ function findFirst(index: BlockIndex, block: Block, from: number): number | unde
 
 function placeBody(index: BlockIndex, search: Search, from: number): Placed {
   for (const reading of search.readings) {
-    if (reading.block.length === 0) return placeAddition(index.lines, search.hunk, reading, from);
+    if (reading.block.length === 0) return placeAddition(index.lines, search, reading, from);
     for (const leniency of LENIENCIES) {
       const found = choose(index, search, reading.block, leniency, from);
       if (found) return ok({ ...found, reading, leniency, cursor: found.line + reading.block.length });
@@ -141,7 +188,12 @@ function choose(
 }
 
 /** Lines with nothing to match go where their numbers say, right after their anchor, or else to the end. */
-function placeAddition(lines: Lines, { numbers, anchors, atEnd }: Hunk, reading: Reading, from: number): Placed {
+function placeAddition(
+  lines: Lines,
+  { hunk: { numbers, atEnd }, anchors }: Search,
+  reading: Reading,
+  from: number,
+): Placed {
   const at = (line: number, cursor: number): Placed => ok({ line, reading, leniency: "exact", cursor });
   if (atEnd || lines.count === 0) return at(lines.count, from);
   if (anchors.length > 0) return at(from, from);

@@ -61,7 +61,7 @@ export function replaceText(path: string, bytes: Buffer, { oldText, newText, all
   // What the two strings share at either end is left alone, with its own line endings and bytes.
   const { head, tail } = sharedEnds(sought, wanted);
   const middle = wanted.slice(head, wanted.length - tail);
-  const refusal = unwritableText(path, file, middle);
+  const refusal = unwritableText(path, file, middle, sought);
   if (refusal) return refusal;
   if (places.length > MAX_REPLACEMENTS || places.length * middle.length > MAX_GROWTH) {
     return fail(

@@ -130,3 +130,44 @@ describe("a failed match", () => {
     expect(after).toBe(before);
   });
 });
+
+describe("anchors as models write them", () => {
+  const STEPS = "class Cat:\n  def go():\n    a\n    b\n  def sit():\n    b\nclass Dog:\n  def run():\n    b\n";
+
+  test.each([
+    [
+      "a class named for each method",
+      "@@ class Cat:\n@@ def go():\n-    a\n+    A\n@@ class Cat:\n@@ def sit():\n-    b\n+    B",
+      5,
+    ],
+    ["a function named for each hunk", "@@ def go():\n-    a\n+    A\n@@ def go():\n-    b\n+    B", 3],
+    ["closed anchors", "@@ ... @@\n-    a\n+    A\n@@ def run(): @@\n-    b\n+    B", 8],
+    ["closed and empty", "@@ @@\n-    a\n+    A\n@@ -9 +9@@\n-    b\n+    B", 8],
+  ])("%s", async (_, body, line) => {
+    const { result, after } = await update(STEPS, body);
+    expect(after).toBe(STEPS.split("\n").with(2, "    A").with(line, "    B").join("\n"));
+    expect(unwrap(result).warnings).toEqual([]);
+  });
+
+  test("a repeated anchor that also occurs later means the later one, with a warning", async () => {
+    const { result, after } = await update("f:\n a\n b\nf:\n b\n", "@@ f:\n- a\n+ A\n@@ f:\n- b\n+ B");
+    expect(after).toBe("f:\n A\n b\nf:\n B\n");
+    expect(unwrap(result).warnings).toEqual([expect.stringContaining("also fits at line 3")]);
+  });
+
+  test("a repeated anchor does not reach into the next function", async () => {
+    const { result, after } = await update("f:\n a\ng:\n b\n", "@@ f:\n- a\n+ A\n@@ f:\n- b\n+ B");
+    expect([result.ok, after]).toEqual([false, "f:\n a\ng:\n b\n"]);
+  });
+
+  test("lines that only look like a diff's are the file's", async () => {
+    expect((await update("x\nEND @@\nx\n", "@@ END @@\n-x\n+y")).after).toBe("x\nEND @@\ny\n");
+    expect((await update("-- old\nx\n", "--- old\n+++ new\n@@\n-x\n+y")).after).toBe("++ new\ny\n");
+  });
+});
+
+test("an 8-bit file's line can be rewritten with the letters that it has", async () => {
+  expect((await update("caf\xe9 = 1\n", "-café = 1\n+café = 2", "latin1")).after).toBe("caf\xe9 = 2\n");
+  const { result } = await update("caf\xe9 = 1\n", "-caf\uFFFD = 1\n+caf\uFFFD = 2", "latin1");
+  expect(errorOf(result).message).toContain("not UTF-8");
+});

@@ -14,6 +14,10 @@ test.each([
   ["a heredoc", `<< "MY END"\n${CLEAN}\nMY END`],
   ["a heredoc with tabs", `<<-X\n${CLEAN.replace(/^/gm, "\t")}\n\tX`],
   ["a command in a fence", `\`\`\`sh\napply_patch <<'P'\n${CLEAN}\nP\n\`\`\``],
+  ["a fence with a longer close", `\`\`\`\n${CLEAN}\n\`\`\`\``],
+  ["a piped heredoc", `cat <<'P' | apply_patch\n${CLEAN}\nP`],
+  ["a diff's header", CLEAN.replace("@@", "diff --git a/a b b/a b\nindex 1a..2b 100644\n--- a/a b\t\n+++ b/a b\t\n@@")],
+  ["a new file's diff header", CLEAN.replace("é", "é\n--- /dev/null\n+++ b/é\n@@ -0,0 +1,2 @@")],
   ["padded markers", CLEAN.replace(/^\*\*\*.*$/gm, "  $& ")],
 ])("%s reads as the clean patch does", (_, text) => {
   expect(unwrap(parsePatch(text))).toEqual(unwrap(parsePatch(CLEAN)));
