@@ -89,6 +89,11 @@ test.for([
   [`apply_patch '${PATCH}'`, undefined],
   [`cat <<'EOF' | apply_patch\n${PATCH}EOF`, undefined],
   [`cd "a b" && apply_patch <<'EOF'\n${PATCH}EOF`, "a b"],
+  [`set -euo pipefail\ncd a\napply_patch <<'EOF'\n${PATCH}EOF`, "a"],
+  [`cd a; apply_patch - <<'EOF' 2>&1\n${PATCH}EOF`, "a"],
+  [`apply_patch "$(cat <<'EOF'\n${PATCH}EOF\n)"`, undefined],
+  [`apply_patch <<'EOF'\n${PATCH}EOF`.replaceAll("\n", "\r\n"), undefined],
+  [`bash -lc 'apply_patch <<"EOF"\n${PATCH}EOF'`, undefined],
 ])("finds the patch in %j", ([script, folder]) => {
   expect(patchCallIn(bash(script))).toEqual({ ok: true, value: { patch: PATCH, folder } });
 });
@@ -101,11 +106,21 @@ test.for([
   [bash(`cd $X && apply_patch '${PATCH}'`)],
   [bash(`cd a || apply_patch '${PATCH}'`)],
   [bash('apply_patch "$P"')],
+  [bash('apply_patch "$(cat file)"')],
+  [bash(`cd -; apply_patch '${PATCH}'`)],
+  [bash(`cd a; cd b; apply_patch '${PATCH}'`)],
+  [bash(`cd a & apply_patch '${PATCH}'`)],
+  [bash(`make; apply_patch '${PATCH}'`)],
+  [bash(`apply_patch '${PATCH}' > log`)],
 ])("refuses %j with a hint", ([argv]) => {
   expect(patchCallIn(argv).error).toEqual({
     kind: "invalid-arguments",
     message: expect.stringContaining("apply_patch"),
   });
+});
+
+test("a patch script that comes as the only word is found", () => {
+  expect(patchCallIn([`apply_patch <<'EOF'\n${PATCH}EOF`]).value).toEqual({ patch: PATCH });
 });
 
 test("a script that only mentions a patch is a command", () => {
