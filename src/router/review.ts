@@ -29,8 +29,14 @@ export async function pendingApprovals(
   return requests;
 }
 
+/** A view, as a copy would lose the workspace's getters and private state. */
 function foreseeing(workspace: Workspace, foreseen: Foreseen): Workspace {
-  return { ...workspace, foreseen, tempDir: () => workspace.tempDir(), own: (create) => workspace.own(create) };
+  return new Proxy(workspace, {
+    get(target, key) {
+      const value: unknown = key === "foreseen" ? foreseen : Reflect.get(target, key);
+      return typeof value === "function" ? value.bind(target) : value;
+    },
+  });
 }
 
 /** Gives nothing for a call that would fail anyway. */
