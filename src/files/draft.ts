@@ -132,6 +132,9 @@ export class Draft {
     const folders: Slot[] = [];
     for (let above = slot.parent; above && above.now.kind !== "folder"; above = above.parent) {
       if (above.now.kind !== "absent") return fail("failed", `Cannot create ${path}: ${above.path} is not a folder.`);
+      if (above.name === "~" && path.startsWith("~/")) {
+        return fail("invalid-arguments", `Cannot create ${path}: "~" is not expanded here. Give the full path.`);
+      }
       folders.push(above);
     }
     if (slot.now.kind !== "absent") {

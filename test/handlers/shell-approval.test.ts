@@ -180,3 +180,9 @@ test("a command that one router reviewed is run by another, unless it has change
   await routerOf().respond(response("touch", file), { decisions });
   expect(existsSync(file)).toBe(true);
 });
+
+test("a justification is closed before the words that follow it", async () => {
+  const { bash } = confined({ approval: "never" });
+  const { message } = errorOf(await bash("true", { ...ESCALATE, justification: "to install" }));
+  expect(message).toContain("to install. That needs approval");
+});

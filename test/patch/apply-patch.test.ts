@@ -280,3 +280,11 @@ describe("a dry run", () => {
     expect(filesOf(twin)).toEqual(filesOf(cwd));
   });
 });
+
+test("a path from the home folder makes no folder called ~", async () => {
+  const cwd = scratch();
+  expect(errorOf(await applyPatch(patchOf("*** Add File: ~/a", "+a"), { cwd })).message).toContain("not expanded");
+  expect(filesOf(cwd)).toEqual({});
+  unwrap(await applyPatch(patchOf("*** Add File: ./~/a", "+a"), { cwd }));
+  expect(filesOf(cwd)).toEqual({ "~/a": "a\n" });
+});

@@ -19,6 +19,12 @@ export function scriptArgv(script: string, workspace: Workspace, login = true, s
   return [program, login ? "-lc" : "-c", script];
 }
 
+/** Other reasons and the router's own words follow it. */
+function asSentence(justification = ""): string {
+  const text = justification.trim() || "it gave no reason";
+  return /[.?!]$/.test(text) ? text : `${text}.`;
+}
+
 function folderAt(from: string, path: string): Result<string> {
   try {
     const folder = resolveReal(from, path);
@@ -74,7 +80,7 @@ export async function planCommand(
   const command = cwd.value === workspace.cwd ? shown : `${showCommand(["cd", cwd.value])} && ${shown}`;
   const plan: Plan = { request, cwd: cwd.value, command, sandbox: found?.ok ? found.value : undefined };
   const reasons = [
-    confine && escalate && `The model asks to run this outside the sandbox: ${justification || "it gave no reason."}`,
+    confine && escalate && `The model asks to run this outside the sandbox: ${asSentence(justification)}`,
     found?.ok === false && `No sandbox can start, so this would run unconfined. ${found.error}`,
     dangerOf(argv, workspace),
   ].filter(Boolean);
