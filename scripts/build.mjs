@@ -11,9 +11,10 @@ const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const sourceOf = (output) => output.replace(/^(\.\/)?dist\//, "src/").replace(/\.js$/, ".ts");
 const entries = [...Object.values(manifest.exports).flatMap((entry) => entry.default ?? []), manifest.bin.toolrack];
 
-// TypeBox is 700 modules and imports several times as slowly as Ajv, so the part that we use is bundled.
+// TypeBox is 700 modules and imports several times as slowly as Ajv. jsonc-parser's UMD build breaks users' bundlers.
+const BUNDLED = ["typebox", "jsonc-parser"];
 const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
-  (name) => name !== "typebox",
+  (name) => !BUNDLED.includes(name),
 );
 
 const { outputFiles } = await build({
@@ -28,6 +29,7 @@ const { outputFiles } = await build({
   platform: "node",
   target: "node20.19",
   external,
+  mainFields: ["module", "main"],
   write: false,
 });
 
@@ -37,6 +39,12 @@ for (const { path, contents } of outputFiles) {
   writeFileSync(`${path}.${process.pid}`, contents);
   renameSync(`${path}.${process.pid}`, path);
 }
+const licenceOf = (name) => {
+  const folder = join(root, "node_modules", name);
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  return `${name}\n\n${readFileSync(join(folder, file), "utf8")}`;
+};
+writeFileSync(join(dist, "BUNDLED-LICENSES.txt"), BUNDLED.map(licenceOf).join("\n\n"));
 chmodSync(join(root, manifest.bin.toolrack), 0o755);
 
 if (!process.argv.includes("--js")) {

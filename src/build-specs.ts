@@ -13,6 +13,7 @@ import { freeformPatchSpec, nativePatchSpec } from "./spec/builtin/apply-patch.t
 import { jsonPatchSpec } from "./spec/builtin/apply-patch-json.ts";
 import { editFileSpec, writeFileSpec } from "./spec/builtin/edit.ts";
 import { listResourcesSpec, listResourceTemplatesSpec, readResourceSpec } from "./spec/builtin/mcp-resources.ts";
+import { listModesSpec, newTaskSpec, switchModeSpec } from "./spec/builtin/modes.ts";
 import { updatePlanSpec } from "./spec/builtin/plan.ts";
 import { grepFilesSpec, listDirSpec, readFileSpec, viewImageSpec } from "./spec/builtin/read.ts";
 import { execCommandSpec, localShellSpec, shellCommandSpec, shellSpec, writeStdinSpec } from "./spec/builtin/shell.ts";
@@ -49,6 +50,7 @@ export function buildSpecs(config: ToolsConfig, options: BuildSpecsOptions = {})
     ...config.experimentalTools.map((name) => EXPERIMENTAL[name]),
     ...(features.web_search_request ? [makeTool(webSearchSpec, { capabilities: ["read", "network"] })] : []),
     ...(features.view_image_tool ? [viewImage] : []),
+    ...(features.modes ? MODE_TOOLS : []),
     ...mcpTools(mcp),
   );
 }
@@ -60,7 +62,7 @@ const reader = (
   ...more: readonly Capability[]
 ): Tool => makeTool(spec, { capabilities: ["read", ...more], run });
 
-/** Commands keep their own time limits, which report the output so far. */
+/** Commands keep their own time limits, which report the output so far, and a child task takes as long as it takes. */
 const actor = (
   spec: ToolSpec,
   capability: Capability,
@@ -69,7 +71,7 @@ const actor = (
   makeTool(spec, {
     capabilities: [capability],
     run: planned(plan),
-    ...(capability === "command" && { timeoutMs: Number.POSITIVE_INFINITY }),
+    ...((capability === "command" || spec === newTaskSpec) && { timeoutMs: Number.POSITIVE_INFINITY }),
   });
 
 function shellTools({ shellType, features }: ToolsConfig, envelope: Envelope): readonly Tool[] {
@@ -117,6 +119,12 @@ function resourceTools(servers: readonly McpServer[]): readonly Tool[] {
 const updatePlan = actor(updatePlanSpec, "plan", async (args) =>
   (await import("./handlers/update-plan.ts")).planUpdatePlan(args),
 );
+
+const MODE_TOOLS: readonly Tool[] = [
+  actor(listModesSpec, "modes", async (args, at) => (await import("./handlers/modes.ts")).planListModes(args, at)),
+  actor(switchModeSpec, "modes", async (args, at) => (await import("./handlers/modes.ts")).planSwitchMode(args, at)),
+  actor(newTaskSpec, "modes", async (args, at) => (await import("./handlers/modes.ts")).planNewTask(args, at)),
+];
 
 const viewImage = reader(viewImageSpec, async (args, ctx) =>
   (await import("./handlers/view-image.ts")).viewImage(args, ctx),

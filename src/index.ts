@@ -8,11 +8,14 @@ export type { JsonValue } from "./core/json.ts";
 export type { Result, ToolError } from "./core/result.ts";
 export type { WireId } from "./core/wire-id.ts";
 export type { McpServer } from "./handlers/mcp-server.ts";
+export { type LoadedTools, loadTools } from "./load-tools.ts";
 export type { Registry } from "./registry.ts";
 export { RegistryBuilder } from "./registry-builder.ts";
 export type { RouterOptions } from "./router/options.ts";
 export { createRouter, type Router, type WireRouter } from "./router/router.ts";
 export type { RouterState } from "./router/state.ts";
+export { collectStats, type StatsCollector, type ToolStats } from "./router/stats.ts";
+export type { Task } from "./router/tasks.ts";
 export type {
   Approval,
   ApprovalRequest,

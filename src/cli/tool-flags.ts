@@ -8,6 +8,7 @@ export interface ToolFlags {
   readonly disable?: readonly string[];
   readonly tools?: readonly string[];
   readonly mcpConfig?: readonly string[];
+  readonly toolsDir?: readonly string[];
 }
 
 const each = (value: string, earlier: readonly string[] = []): readonly string[] => [...earlier, value];
@@ -24,4 +25,5 @@ export const withToolFlags = (command: Command): Command =>
     .option("--enable <feature>", `turn a feature on (repeatable): ${FEATURES.join(", ")}`, eachWord)
     .option("--disable <feature>", "turn a feature off (repeatable)", eachWord)
     .option("--tools <file>", "add the tools of a saved tools/list result (repeatable)", each)
+    .option("--tools-dir <dir>", "add the default export of each .js, .mjs and .ts file in a folder (repeatable)", each)
     .option("--mcp-config <file>", "start the MCP servers of a config file, and add their tools (repeatable)", each);

@@ -4,6 +4,7 @@ import { type ToolsConfig, toolsConfig } from "../config/tools-config.ts";
 import { ConfigError } from "../core/errors.ts";
 import type { McpServer } from "../handlers/mcp-server.ts";
 import { mcpTools } from "../handlers/mcp-tools.ts";
+import { loadTools } from "../load-tools.ts";
 import type { McpConnection } from "../mcp/index.ts";
 import type { Registry } from "../registry.ts";
 import { RegistryBuilder } from "../registry-builder.ts";
@@ -23,20 +24,23 @@ export interface Toolset {
 
 /** Gathers the tools that the flags name, runs `job`, and ends the servers that it started, whatever happens. */
 export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => void | Promise<void>): Promise<void> {
-  if (flags.model === undefined && !flags.tools && !flags.mcpConfig) {
-    throw new ConfigError("There are no tools. Give --model, --tools or --mcp-config.");
+  if (flags.model === undefined && !flags.tools && !flags.toolsDir && !flags.mcpConfig) {
+    throw new ConfigError("There are no tools. Give --model, --tools, --tools-dir or --mcp-config.");
   }
   // What can be refused is read first, so that a wrong call starts no server.
   const config = configOf(flags);
   const saved: SavedTool[] = [];
   for (const file of flags.tools ?? []) saved.push(...(await savedIn(file)));
 
+  const own: Tool[] = [];
+  for (const dir of flags.toolsDir ?? []) own.push(...(await toolsIn(dir)));
+
   await interruptible(async (signal) => {
     const connections: McpConnection[] = [];
     try {
       for (const file of flags.mcpConfig ?? []) connections.push(await connect(file, signal));
       const servers = connections.flatMap((connection) => connection.servers);
-      const registry = withSaved(builderOf(config, servers), saved).build();
+      const registry = withSaved(builderOf(config, servers).add(...own), saved).build();
       if (registry.list().length === 0 && connections.some(({ failures }) => failures.length > 0)) {
         throw new Error("There are no tools, because no MCP server gave any.");
       }
@@ -61,6 +65,13 @@ function configOf({ model, enable = [], disable = [] }: ToolFlags): ToolsConfig 
     say(`Unknown model ${JSON.stringify(model)}: it gets the default tools. "toolrack models" lists the families.`);
   }
   return config;
+}
+
+/** A command that went on without some of the user's own tools would look as if it had worked. */
+async function toolsIn(dir: string): Promise<readonly Tool[]> {
+  const { tools, failures } = await loadTools(dir);
+  if (failures.length > 0) throw new Error(failures.map(({ message }) => message).join("\n"));
+  return tools;
 }
 
 async function connect(file: string, signal: AbortSignal): Promise<McpConnection> {

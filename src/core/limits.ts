@@ -8,6 +8,10 @@ export interface RouterLimits {
   readonly invokeDepth: number;
   /** Live `exec_command` sessions. */
   readonly shellSessions: number;
+  /** How deep `new_task` may nest. */
+  readonly taskDepth: number;
+  /** Child tasks that are open at once, at any depth. */
+  readonly openTasks: number;
 }
 
 export const DEFAULT_LIMITS: RouterLimits = {
@@ -15,6 +19,8 @@ export const DEFAULT_LIMITS: RouterLimits = {
   timeoutMs: 600_000,
   invokeDepth: 8,
   shellSessions: 16,
+  taskDepth: 4,
+  openTasks: 64,
 };
 
 /** The longest delay that `setTimeout` takes; a longer one would fire at once. */

@@ -3,8 +3,6 @@ import { getOwn, setOwn } from "../core/json.ts";
 import { type Failure, fail, ok, type Result, type ToolErrorKind } from "../core/result.ts";
 import { readUserText } from "./user-text.ts";
 
-// Nothing that the package root loads may import this file: jsonc-parser's UMD build breaks bundlers.
-
 const MAX_DEPTH = 1000;
 
 const FAULTS: Readonly<Record<string, string>> = {

@@ -4,6 +4,8 @@ import type { ApprovalPolicy, SandboxPolicy, ShellOptions } from "../core/policy
 import type { Result } from "../core/result.ts";
 import type { Change } from "../files/change.ts";
 import type { Foreseen } from "../files/foreseen.ts";
+import type { Mode } from "../modes/mode.ts";
+import type { ModeState } from "../modes/mode-state.ts";
 import { type Capability, type Handler, reply, type ToolContext } from "../tool.ts";
 
 /** Something that a conversation starts on first use and ends on `close()`, such as its shell sessions. */
@@ -15,7 +17,9 @@ export interface Owned {
 export interface Workspace {
   /** A real path. */
   readonly cwd: string;
+  /** For commands. It is `read-only` in a mode that limits edits, which a command could otherwise get around. */
   readonly sandbox: SandboxPolicy;
+  readonly modes: ModeState;
   readonly approval: ApprovalPolicy;
   readonly shell: ShellOptions;
   readonly limits: RouterLimits;
@@ -54,7 +58,15 @@ export interface PlanStep {
 /** Events that a built-in raises. The router adds the call's id and name. */
 export type HandlerEvent =
   | { readonly type: "output"; readonly stream: "stdout" | "stderr"; readonly text: string }
+  | { readonly type: "mode"; readonly mode: Mode }
   | { readonly type: "plan"; readonly plan: readonly PlanStep[]; readonly explanation?: string };
+
+/** What a child task is told. `mode` is a slug. */
+export interface TaskBrief {
+  readonly mode: string;
+  readonly message: string;
+  readonly todos?: string;
+}
 
 /** The router's side of one call to a built-in. */
 export interface Host {
@@ -67,6 +79,8 @@ export interface Host {
    * From here on, an abort waits for the handler's own answer, which the handler must give promptly.
    */
   ownAbort(): void;
+  /** Makes a child task, and gives what the handler should return. */
+  startTask(brief: TaskBrief): Promise<unknown>;
 }
 
 export const HOST: unique symbol = Symbol.for("toolrack.host");

@@ -56,7 +56,13 @@ export class Call implements Origin {
   }
 
   get ref(): CallRef {
-    return { callId: this.id, ...(this.parent && { parentId: this.parent.id }), tool: this.name };
+    const { task } = this.conversation;
+    return {
+      callId: this.id,
+      ...(this.parent && { parentId: this.parent.id }),
+      ...(task && { taskId: task.id }),
+      tool: this.name,
+    };
   }
 
   child(name: string, within: Lifetime): Call {

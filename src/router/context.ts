@@ -1,10 +1,11 @@
 import type { ToolOutput } from "../core/content.ts";
 import { ok, type Result } from "../core/result.ts";
-import { type HandlerEvent, HOST, type Host, type Intent, type Workspace } from "../handlers/host.ts";
+import { type HandlerEvent, HOST, type Host, type Intent, type TaskBrief, type Workspace } from "../handlers/host.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import { ask, assess, grantFor, type Question, requestFor, unanswered } from "./approval.ts";
 import type { Call } from "./call.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { startTask } from "./tasks.ts";
 
 export type Invoker = (parent: Attempt, name: string, args: unknown) => Promise<Result<ToolOutput>>;
 
@@ -37,6 +38,10 @@ export class CallHost implements Host {
   async authorize(intent: Intent, args: unknown = this.#attempt.args): Promise<Result<void>> {
     const { call, tool, context } = this.#attempt;
     return this.settle(await assess(tool, args, intent, context, call.conversation));
+  }
+
+  startTask(brief: TaskBrief): Promise<unknown> {
+    return startTask(this.#attempt, brief);
   }
 
   ownAbort(): void {

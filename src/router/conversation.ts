@@ -1,13 +1,19 @@
+import { DEFAULT_MODE } from "../modes/built-in.ts";
+import type { Mode } from "../modes/mode.ts";
 import type { Registry } from "../registry.ts";
 import { Lifetime } from "./lifetime.ts";
-import { checkOptions, type RouterOptions } from "./options.ts";
-import { type RouterState, readState, STATE_VERSION } from "./state.ts";
+import { checkOptions, type RouterOptions, scopesOf } from "./options.ts";
+import type { Router } from "./router.ts";
+import { type RouterState, readState, STATE_VERSION, type TaskIdentity } from "./state.ts";
+import type { Task } from "./tasks.ts";
 import { Turns } from "./turns.ts";
 import { RouterWorkspace } from "./workspace.ts";
 
-/** All that changes in one conversation. Every wire's view of it shares this. */
+/** Makes the router through which the harness drives a conversation. */
+type Face = (conversation: Conversation) => Router;
+
+/** All that changes in one conversation. Every wire's view of it shares this, and each child task has its own. */
 export class Conversation {
-  registry: Registry;
   readonly options: RouterOptions;
   readonly workspace: RouterWorkspace;
   readonly scopes: ReadonlySet<string> | undefined;
@@ -15,26 +21,79 @@ export class Conversation {
   readonly grants: Set<string>;
   readonly lifetime = new Lifetime();
   readonly turns = new Turns();
+  readonly depth: number;
+  /** Set if this is a child task. */
+  readonly task: TaskIdentity | undefined;
+  readonly #parent: Conversation | undefined;
+  readonly #children = new Set<Conversation>();
+  readonly #face: Face;
+  /** A child follows its parent's tools until it is given its own. */
+  #tools: Registry | Conversation;
   #closed: Promise<void> | undefined;
 
-  constructor(registry: Registry, options: RouterOptions) {
+  constructor(source: Registry | Conversation, options: RouterOptions, face: Face, task?: TaskIdentity) {
     checkOptions(options);
-    this.registry = registry;
+    const state = readState(options.state);
+    this.#tools = source;
+    this.#parent = source instanceof Conversation ? source : undefined;
+    this.#face = face;
+    this.task = task;
     this.options = { ...options };
-    this.workspace = new RouterWorkspace(options);
-    this.scopes = options.scopes && new Set(options.scopes);
-    this.grants = new Set(readState(options.state).grants);
+    const mode = state.mode ?? options.mode ?? (this.registry.config?.features.modes ? DEFAULT_MODE : undefined);
+    this.workspace = new RouterWorkspace(options, mode);
+    this.scopes = scopesOf(options);
+    this.grants = new Set(state.grants);
+    this.depth = this.#parent ? this.#parent.depth + 1 : (state.depth ?? 0);
+    for (const { state: childState, ...identity } of state.tasks ?? []) this.addChild(identity, childState);
+  }
+
+  get registry(): Registry {
+    return this.#tools instanceof Conversation ? this.#tools.registry : this.#tools;
+  }
+
+  set registry(registry: Registry) {
+    this.#tools = registry;
+  }
+
+  get root(): Conversation {
+    return this.#parent?.root ?? this;
+  }
+
+  descendants(): Conversation[] {
+    return [...this.#children].flatMap((child) => [child, ...child.descendants()]);
+  }
+
+  addChild(task: TaskIdentity, state: RouterState): Conversation {
+    const { cwd, modes } = this.workspace;
+    const child = new Conversation(this, { ...this.options, cwd, state, modes: modes.loaded }, this.#face, task);
+    this.#children.add(child);
+    return child;
+  }
+
+  /** This child task, as the harness sees it. */
+  handle(): Task {
+    const mode = this.workspace.modes.current as Mode;
+    return { ...(this.task as TaskIdentity), depth: this.depth, mode, router: this.#face(this) };
   }
 
   state(): RouterState {
-    return { version: STATE_VERSION, grants: [...this.grants] };
+    const mode = this.workspace.modes.current?.slug;
+    const tasks = [...this.#children].map((child) => ({ ...(child.task as TaskIdentity), state: child.state() }));
+    return {
+      version: STATE_VERSION,
+      grants: [...this.grants],
+      ...(mode !== undefined && { mode }),
+      ...(this.depth > 0 && { depth: this.depth }),
+      ...(tasks.length > 0 && { tasks }),
+    };
   }
 
   close(): Promise<void> {
     this.#closed ??= (async () => {
       this.lifetime.abort();
-      await this.lifetime.idle();
+      await Promise.all([this.lifetime.idle(), ...[...this.#children].map((child) => child.close())]);
       await this.workspace.close();
+      if (this.#parent) this.#parent.#children.delete(this);
     })();
     return this.#closed;
   }

@@ -4,11 +4,14 @@ import { ConfigError } from "../core/errors.ts";
 import { DEFAULT_LIMITS, type RouterLimits } from "../core/limits.ts";
 import { oneOf } from "../core/nearest.ts";
 import type { ApprovalPolicy, SandboxMode, ShellOptions } from "../core/policy.ts";
+import type { LoadedModes } from "../modes/load-modes.ts";
 import type { WireOptions } from "../wire/tool-set.ts";
+import type { Router } from "./router.ts";
 import type { RouterState } from "./state.ts";
+import type { TaskRunner } from "./tasks.ts";
 import type { Approver, EventListener, Middleware } from "./types.ts";
 
-export interface RouterOptions<Context = unknown> extends Partial<WireOptions> {
+export interface RouterOptions<Context = unknown, Child = Router> extends Partial<WireOptions> {
   /** The workspace. Default: the process's working directory. */
   readonly cwd?: string | undefined;
   /** Default: `workspace-write`. */
@@ -20,8 +23,18 @@ export interface RouterOptions<Context = unknown> extends Partial<WireOptions> {
   readonly approval?: ApprovalPolicy | undefined;
   /** Without it, whatever needs approval is refused. */
   readonly approve?: Approver | undefined;
-  /** When given, a tool that needs any other scope is neither shown nor run. */
+  /** When given, a tool that needs any other scope is neither shown nor run. `*` stands for every scope. */
   readonly scopes?: readonly string[] | undefined;
+  /** Named sets of scopes. */
+  readonly roles?: Readonly<Record<string, readonly string[]>> | undefined;
+  /** Adds the scopes of these `roles` to `scopes`. */
+  readonly role?: string | readonly string[] | undefined;
+  /** The slug of the mode to start in. The mode in `state` wins over it. */
+  readonly mode?: string | undefined;
+  /** What `loadModes` gave. Default: the modes for `cwd`, read on first need. */
+  readonly modes?: LoadedModes | undefined;
+  /** Drives each child task of `new_task`. Without it, the call gives the child's id, for `router.task`. */
+  readonly onTask?: TaskRunner<Child> | undefined;
   /** The harness's own value, given to every handler as `ctx.context`. */
   readonly context?: Context;
   /** What `state()` gave, to carry a conversation on in another process. */
@@ -42,6 +55,11 @@ const KEYS = Object.keys({
   approval: 0,
   approve: 0,
   scopes: 0,
+  roles: 0,
+  role: 0,
+  mode: 0,
+  modes: 0,
+  onTask: 0,
   context: 0,
   state: 0,
   middleware: 0,
@@ -55,6 +73,14 @@ export function checkOptions(options: RouterOptions<never> | RouterOptions): voi
   for (const key of ["scopes", "writableRoots", "middleware"] as const) {
     if (options[key] !== undefined && !Array.isArray(options[key])) throw new ConfigError(`${key} must be a list.`);
   }
+}
+
+/** `undefined` means that the conversation is not limited by scopes. */
+export function scopesOf({ scopes, roles = {}, role }: RouterOptions): ReadonlySet<string> | undefined {
+  if (scopes === undefined && role === undefined) return undefined;
+  const granted = [role ?? []].flat().flatMap((name) => roles[oneOf("role", name, Object.keys(roles))] ?? []);
+  const all = new Set([...(scopes ?? []), ...granted]);
+  return all.has("*") ? undefined : all;
 }
 
 export function limitsOf(changes: Partial<RouterLimits> = {}): RouterLimits {

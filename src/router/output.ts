@@ -49,7 +49,7 @@ export function checkedOutput(result: Result<ToolOutput>, tool: Tool): Result<To
     if (structuredContent !== undefined) {
       const errors = schema.validate(structuredContent);
       if (!errors) return result;
-      fault = showIssues(explain(errors, structuredContent, (path) => ["result", ...path]));
+      fault = showIssues(explain(errors, structuredContent, (path) => ({ path: ["result", ...path] })));
     }
   } catch (error) {
     fault = `- ${messageOf(error)}`;

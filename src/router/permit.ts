@@ -1,8 +1,11 @@
 // What a conversation may do at all. No approval can lift these refusals.
+
 import { messageOf } from "../core/errors.ts";
 import { unknownName } from "../core/nearest.ts";
 import { type Failure, fail, ok, type Result } from "../core/result.ts";
-import type { Intent } from "../handlers/host.ts";
+import { type Intent, plannerOf } from "../handlers/host.ts";
+import { fileRefusal } from "../modes/file-limit.ts";
+import { type Mode, modeRefusal } from "../modes/mode.ts";
 import type { Registry } from "../registry.ts";
 import { type CallableSpec, isCallable } from "../spec/tool-spec.ts";
 import type { Handler, Tool } from "../tool.ts";
@@ -22,9 +25,11 @@ export function hiddenBecause(tool: Tool, { scopes, options }: Conversation): st
 }
 
 export const shownTools = (registry: Registry, conversation: Conversation): readonly Tool[] =>
-  registry.list().filter((tool) => hiddenBecause(tool, conversation) === undefined);
+  registry
+    .list()
+    .filter((tool) => (hiddenBecause(tool, conversation) ?? outOfMode(tool, NO_INTENT, conversation)) === undefined);
 
-/** The tool that a call names, if this conversation may call it. */
+/** The tool that a call names, if this conversation has it. `refusal` follows once the call has its turn. */
 export function permittedTool(name: string, registry: Registry, conversation: Conversation): Result<CallableTool> {
   const tool = registry.find(name);
   if (!tool) {
@@ -35,14 +40,31 @@ export function permittedTool(name: string, registry: Registry, conversation: Co
     return fail("unknown-tool", `"${name}" is run by the model's provider and cannot be called here.`);
   const hidden = hiddenBecause(tool, conversation);
   if (hidden !== undefined) return fail("denied", `"${name}" cannot be called: ${hidden}. Use another tool.`);
-  return refusal(tool, NO_INTENT, conversation) ?? ok(tool as CallableTool);
+  return ok(tool as CallableTool);
 }
 
 export const NO_INTENT: Intent = {};
 
-/** Checks what a call needs against the sandbox. */
-export function refusal(tool: Tool, intent: Intent, { workspace }: Conversation): Failure | undefined {
-  if (workspace.sandbox.mode !== "read-only") return undefined;
+function outOfMode(tool: Tool, intent: Intent, { workspace }: Conversation): string | undefined {
+  const mode = workspace.modes.current;
+  if (!mode) return undefined;
+  const paths = intent.paths ?? [];
+  const needs = [...tool.capabilities, ...(intent.capabilities ?? []), ...(paths.length > 0 ? ["edit"] : [])];
+  return modeRefusal(mode, needs) ?? uncheckable(tool, mode) ?? fileRefusal(mode, workspace.cwd, paths);
+}
+
+function uncheckable(tool: Tool, mode: Mode): string | undefined {
+  const namesItsFiles = tool.paths || (tool.run && plannerOf(tool.run));
+  if (!mode.files || namesItsFiles || !tool.capabilities.includes("edit")) return undefined;
+  return `the mode "${mode.slug}" limits edits to some files, and this tool does not say which it changes`;
+}
+
+/** Checks what a call needs against the mode and the sandbox. An earlier call of the same turn may have switched the mode. */
+export function refusal(tool: Tool, intent: Intent, conversation: Conversation): Failure | undefined {
+  const why = outOfMode(tool, intent, conversation);
+  if (why !== undefined)
+    return fail("denied", `This "${tool.name}" call is refused: ${why}. Keep to the mode, or ask for another.`);
+  if (conversation.workspace.policy.mode !== "read-only") return undefined;
   const needs = [...tool.capabilities, ...(intent.capabilities ?? [])];
   const changes = needs.includes("edit") || intent.paths?.length || (needs.includes("mcp") && !needs.includes("read"));
   if (!changes) return undefined;

@@ -14,7 +14,7 @@ import type { Call } from "./call.ts";
 import { type Attempt, CallContext } from "./context.ts";
 import { Lifetime } from "./lifetime.ts";
 import { checkedOutput, resultOf } from "./output.ts";
-import { type CallableTool, permittedTool } from "./permit.ts";
+import { type CallableTool, NO_INTENT, permittedTool, refusal } from "./permit.ts";
 import type { Middleware, MiddlewareCall } from "./types.ts";
 
 type Outcome = Result<ToolOutput>;
@@ -73,14 +73,15 @@ function admit(call: Call, sent: Sent, context: unknown): Outcome | Promise<Outc
   const tool = permitted.value;
   const args = reportedArguments(call, tool, sent);
   const middleware = conversation.options.middleware;
-  if (!args.ok && !middleware?.length) return args;
+  if (!args.ok && !middleware?.length) return refusal(tool, NO_INTENT, conversation) ?? args;
 
   const exclusive = !isReadOnly(tool);
   const turn = call.turns.take(exclusive);
   call.turn = turn;
   const attempt = { call, tool, args: args.ok ? args.value.value : sent.arguments, context, lifetime };
   const go = (): Outcome | Promise<Outcome> =>
-    middleware?.length ? throughMiddleware(attempt, middleware, args.ok ? undefined : args) : run(attempt);
+    refusal(tool, NO_INTENT, conversation) ??
+    (middleware?.length ? throughMiddleware(attempt, middleware, args.ok ? undefined : args) : run(attempt));
   if (!turn.ready && !(exclusive && call.parent)) return go();
   const waited = exclusive ? call.becomeExclusive() : (turn.ready as Promise<void>);
   return lifetime.race(waited.then(() => NOT_STARTED)).then(() => (lifetime.failure ? NOT_STARTED : go()));
@@ -161,6 +162,8 @@ async function freshAttempt({ call }: Attempt, passed: MiddlewareCall, ctx: Tool
   const args = reportedArguments(call, tool.value, passed);
   if (!args.ok) return args;
   if (!isReadOnly(tool.value)) await call.becomeExclusive();
+  const refused = refusal(tool.value, NO_INTENT, call.conversation);
+  if (refused) return refused;
   const lifetime = new Lifetime(call.lifetime);
   const unfollow = lifetime.follow(ctx.signal);
   try {

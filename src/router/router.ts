@@ -3,6 +3,7 @@ import type { ToolOutput } from "../core/content.ts";
 import { ConfigError } from "../core/errors.ts";
 import type { Result } from "../core/result.ts";
 import type { WireId } from "../core/wire-id.ts";
+import type { Mode } from "../modes/mode.ts";
 import { Registry } from "../registry.ts";
 import type { ToolCall } from "../spec/tool-spec.ts";
 import type { Note, WireOptions } from "../wire/tool-set.ts";
@@ -16,6 +17,7 @@ import { permittedTool } from "./permit.ts";
 import { argumentsFor, runCall, type Sent } from "./pipeline.ts";
 import { pendingApprovals } from "./review.ts";
 import type { RouterState } from "./state.ts";
+import type { Task } from "./tasks.ts";
 import type { ApprovalRequest, CallOptions } from "./types.ts";
 import { WireView } from "./wire-view.ts";
 
@@ -23,6 +25,10 @@ import { WireView } from "./wire-view.ts";
 export interface Router {
   /** The tools that calls now go to. */
   readonly registry: Registry;
+  /** The mode that calls are now held to, if any. */
+  readonly mode: Mode | undefined;
+  /** An open child task of this conversation, at any depth. Closing its router ends it. */
+  task(id: string): Task<this> | undefined;
   /** Runs one call under its registry name and original schema. One that `calls` marked with an error gives that. It never rejects. */
   dispatch(call: Pick<ToolCall, "name"> & Partial<ToolCall>, options?: CallOptions): Promise<Result<ToolOutput>>;
   /** Another view of the same conversation, in another dialect. */
@@ -65,15 +71,17 @@ export interface WireRouter<W extends WireId> extends Router {
  */
 export function createRouter<W extends WireId, Context = unknown>(
   registry: Registry,
-  options: RouterOptions<Context> & WireOptions<W>,
+  options: RouterOptions<Context, WireRouter<W>> & WireOptions<W>,
 ): WireRouter<W>;
 export function createRouter<Context = unknown>(registry: Registry, options?: RouterOptions<Context>): Router;
-export function createRouter(registry: Registry, options: RouterOptions = {}): Router {
-  const conversation = new Conversation(checked(registry), options);
-  return routerFor(
-    conversation,
-    options.wire === undefined ? undefined : new WireView(conversation, options as WireOptions),
-  );
+export function createRouter(registry: Registry, given: RouterOptions<unknown, never> = {}): Router {
+  const options = given as RouterOptions;
+  const face = (conversation: Conversation): Router =>
+    routerFor(
+      conversation,
+      options.wire === undefined ? undefined : new WireView(conversation, options as WireOptions),
+    );
+  return face(new Conversation(checked(registry), options, face));
 }
 
 function checked(registry: Registry): Registry {
@@ -128,6 +136,13 @@ function routerFor<W extends WireId>(conversation: Conversation, view: WireView 
   return {
     get registry() {
       return conversation.registry;
+    },
+    get mode() {
+      return conversation.workspace.modes.current;
+    },
+    task(id) {
+      const child = conversation.descendants().find(({ task }) => task?.id === id);
+      return child && { ...child.handle(), router: routerFor(child, view?.of(child)) };
     },
     async dispatch({ id = freshId(), name, arguments: args, error }, options = NO_OPTIONS) {
       const [result] = await runAll([{ id, name, arguments: args, failure: error && { ok: false, error } }], options);

@@ -4,25 +4,42 @@ import { isObject } from "../core/json.ts";
 /** What of a conversation can outlive its process, as JSON. Shell sessions and spill files cannot. */
 export interface RouterState {
   readonly version: number;
-  /** What was approved for the session. */
+  /** Digests of what was approved for the session. */
   readonly grants: readonly string[];
+  readonly mode?: string;
+  /** How many tasks lie above this one. */
+  readonly depth?: number;
+  /** The child tasks that are still open. */
+  readonly tasks?: readonly (TaskIdentity & { readonly state: RouterState })[];
+}
+
+export interface TaskIdentity {
+  readonly id: string;
+  readonly message: string;
+  readonly todos?: string;
 }
 
 export const STATE_VERSION = 1;
 
-const isNames = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((each) => typeof each === "string");
+const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === "string");
+
+const isTask = (task: unknown): boolean =>
+  isObject(task) && typeof task.id === "string" && typeof task.message === "string" && isState(task.state);
+
+const isState = (state: unknown): state is RouterState =>
+  isObject(state) &&
+  state.version === STATE_VERSION &&
+  isNames(state.grants) &&
+  (state.mode === undefined || typeof state.mode === "string") &&
+  (state.depth === undefined || Number.isInteger(state.depth)) &&
+  (state.tasks === undefined || (Array.isArray(state.tasks) && state.tasks.every(isTask)));
 
 /** @throws ConfigError for anything that `state()` did not give. */
 export function readState(state: unknown): RouterState {
   if (state === undefined) return { version: STATE_VERSION, grants: [] };
+  if (isState(state)) return state;
   if (isObject(state) && typeof state.version === "number" && state.version > STATE_VERSION) {
     throw new ConfigError(`This state has version ${state.version}, from a newer toolrack. Upgrade to open it.`);
   }
-  if (!isObject(state) || state.version !== STATE_VERSION || !isNames(state.grants)) {
-    throw new ConfigError(
-      "state must be the object that router.state() gave. If it was stored as text, parse it first.",
-    );
-  }
-  return { version: STATE_VERSION, grants: state.grants };
+  throw new ConfigError("state must be the object that router.state() gave. If it was stored as text, parse it first.");
 }

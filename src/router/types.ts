@@ -9,6 +9,8 @@ export interface CallRef {
   readonly callId: string;
   /** The call that made this one with `ctx.invoke`. */
   readonly parentId?: string;
+  /** The child task that the call belongs to. */
+  readonly taskId?: string;
   readonly tool: string;
 }
 

@@ -48,6 +48,11 @@ export class WireView {
     this.#key = `${wire} ${strict === true} ${maxDescriptionLength}`;
   }
 
+  /** The same dialect, for another conversation. */
+  of(conversation: Conversation): WireView {
+    return new WireView(conversation, this.#options);
+  }
+
   /** The request for the tools that the conversation shows now. Routers on one registry share it. */
   toolSet(): ToolSet {
     const { registry } = this.#conversation;

@@ -12,12 +12,17 @@ import {
 } from "../core/policy.ts";
 import { isInside, writeRefusal } from "../files/path-policy.ts";
 import type { Owned, Workspace } from "../handlers/host.ts";
+import { loadModes } from "../modes/load-modes.ts";
+import { editsFreely } from "../modes/mode.ts";
+import { ModeState } from "../modes/mode-state.ts";
 import { limitsOf, type RouterOptions, realFolder } from "./options.ts";
 
 /** A conversation's folder and policy, and whatever its handlers started there. */
 export class RouterWorkspace implements Workspace {
   readonly cwd: string;
-  readonly sandbox: SandboxPolicy;
+  /** The sandbox that the harness chose. */
+  readonly policy: SandboxPolicy;
+  readonly modes: ModeState;
   readonly approval: ApprovalPolicy;
   readonly shell: ShellOptions;
   readonly limits: RouterLimits;
@@ -25,10 +30,10 @@ export class RouterWorkspace implements Workspace {
   #tempDir: string | undefined;
   #closed = false;
 
-  constructor(options: RouterOptions) {
+  constructor(options: RouterOptions, mode: string | undefined) {
     this.cwd = realFolder("cwd", options.cwd ?? ".");
     this.shell = options.shell ?? {};
-    this.sandbox = {
+    this.policy = {
       mode: oneOf("sandbox", options.sandbox ?? "workspace-write", SANDBOX_MODES),
       writableRoots: [
         this.cwd,
@@ -38,6 +43,13 @@ export class RouterWorkspace implements Workspace {
     };
     this.approval = oneOf("approval policy", options.approval ?? "on-request", APPROVAL_POLICIES);
     this.limits = limitsOf(options.limits);
+    this.modes = new ModeState(() => options.modes ?? loadModes({ cwd: this.cwd }), mode);
+  }
+
+  get sandbox(): SandboxPolicy {
+    const { policy, modes } = this;
+    const isLimited = policy.mode === "workspace-write" && modes.current !== undefined && !editsFreely(modes.current);
+    return isLimited ? { ...policy, mode: "read-only" } : policy;
   }
 
   tempDir(): string {
@@ -54,7 +66,7 @@ export class RouterWorkspace implements Workspace {
   /** Why the sandbox forbids writing the resolved `path`, if it does. */
   writeRefusal(path: string): string | undefined {
     const isTemporary = this.#tempDir !== undefined && isInside(this.#tempDir, path);
-    return isTemporary && this.sandbox.mode !== "read-only" ? undefined : writeRefusal(this.sandbox, path);
+    return isTemporary && this.policy.mode !== "read-only" ? undefined : writeRefusal(this.policy, path);
   }
 
   async close(): Promise<void> {

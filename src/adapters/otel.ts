@@ -1,0 +1,66 @@
+import { createRequire } from "node:module";
+import type { Span, Tracer } from "@opentelemetry/api";
+import { textOf } from "../core/content.ts";
+import { missingPackage } from "../core/optional-import.ts";
+import { VERSION } from "../core/version.ts";
+import type { RouterEvent } from "../router/types.ts";
+
+export interface ToolSpansOptions {
+  /** Default: the tracer `toolrack` of the global provider. */
+  readonly tracer?: Tracer | undefined;
+  /** Also record arguments, results and error messages, which may hold secrets. Default: false. */
+  readonly recordContent?: boolean | undefined;
+}
+
+/**
+ * A listener that makes an `execute_tool` span for each call, under OpenTelemetry's GenAI conventions. A call's span
+ * is a child of the span that was active when it started, or of its calling tool's. Make one for each router, since
+ * call ids are unique only within a conversation.
+ * @throws ConfigError, naming the install command, if `@opentelemetry/api` is missing.
+ *
+ * @example
+ * createRouter(registry, { onEvent: toolSpans() });
+ */
+export function toolSpans(options: ToolSpansOptions = {}): (event: RouterEvent) => void {
+  const { context, trace, SpanKind, SpanStatusCode } = loadApi();
+  const { tracer = trace.getTracer("toolrack", VERSION), recordContent = false } = options;
+  const open = new Map<string, Span>();
+  return (event) => {
+    const keyOf = (id: string): string => `${event.taskId ?? ""} ${id}`;
+    const key = keyOf(event.callId);
+    if (event.type === "start") {
+      const parent = event.parentId === undefined ? undefined : open.get(keyOf(event.parentId));
+      const args =
+        recordContent && (typeof event.arguments === "string" ? event.arguments : JSON.stringify(event.arguments));
+      const attributes = {
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.name": event.tool,
+        "gen_ai.tool.call.id": event.callId,
+        "gen_ai.tool.type": "function",
+        ...(args && { "gen_ai.tool.call.arguments": args }),
+      };
+      const within = parent ? trace.setSpan(context.active(), parent) : context.active();
+      open.set(key, tracer.startSpan(`execute_tool ${event.tool}`, { kind: SpanKind.INTERNAL, attributes }, within));
+    }
+    const span = open.get(key);
+    if (event.type === "repair") span?.addEvent("toolrack.repair", { kind: event.kind, path: event.path });
+    if (event.type === "decision")
+      span?.addEvent("toolrack.approval", { decision: event.decision, duration_ms: event.durationMs });
+    if (event.type !== "end" || !span) return;
+    const { result } = event;
+    if (!result.ok) {
+      span.setAttribute("error.type", result.error.kind);
+      span.setStatus({ code: SpanStatusCode.ERROR, ...(recordContent && { message: result.error.message }) });
+    } else if (recordContent) span.setAttribute("gen_ai.tool.call.result", textOf(result.value.content));
+    span.end();
+    open.delete(key);
+  };
+}
+
+function loadApi(): typeof import("@opentelemetry/api") {
+  try {
+    return createRequire(import.meta.url)("@opentelemetry/api");
+  } catch (error) {
+    throw missingPackage(error, "@opentelemetry/api", "toolrack/otel");
+  }
+}

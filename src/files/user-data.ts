@@ -1,0 +1,48 @@
+import { CORE_SCHEMA, load, Type, YAMLException } from "js-yaml";
+import { messageOf } from "../core/errors.ts";
+import { fail, ok, type Result } from "../core/result.ts";
+import { parseUserJson } from "./user-json.ts";
+import { readUserText } from "./user-text.ts";
+
+/** Aliases let a small file stand for a huge value, or an endless one. */
+const MAX_VALUES = 1_000_000;
+const MAX_DEPTH = 200;
+
+/** Parses JSON (with comments and trailing commas) or YAML 1.2. An error starts with `label` and gives the place. */
+export function parseUserData(text: string, label: string): Result<unknown> {
+  const start = text.replace(/^\uFEFF/, "").trimStart();
+  if (!/^([[{]|\/[/*])/.test(start)) return parseYaml(text, label);
+  const json = parseUserJson(text, label);
+  // YAML's flow style starts the same way. It would also take broken JSON for something else, so only bare keys count.
+  const yaml = !json.ok && /^[\s[{]*\w+:\s/.test(start) ? parseYaml(text, label) : json;
+  return yaml.ok ? yaml : json;
+}
+
+export async function readUserData(path: string): Promise<Result<unknown>> {
+  const text = await readUserText(path);
+  return text.ok ? parseUserData(text.value, path) : text;
+}
+
+function parseYaml(text: string, label: string): Result<unknown> {
+  let value: unknown;
+  try {
+    // The core schema leaves dates and words such as `no` as text. Text pasted from a page is often indented with U+00A0.
+    const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (key: unknown) => key === "<<" });
+    const schema = CORE_SCHEMA.extend({ implicit: [merge] });
+    value = load(
+      text.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length)),
+      { schema },
+    );
+  } catch (error) {
+    if (!(error instanceof YAMLException)) return fail("failed", `${label} is not valid YAML: ${messageOf(error)}.`);
+    const place = error.mark ? `, line ${error.mark.line + 1}, column ${error.mark.column + 1}` : "";
+    return fail("failed", `${label}${place}: not valid YAML: ${error.reason}.`);
+  }
+  let left = MAX_VALUES;
+  const fits = (item: unknown, depth: number): boolean =>
+    --left >= 0 &&
+    depth <= MAX_DEPTH &&
+    (typeof item !== "object" || item === null || Object.values(item).every((each) => fits(each, depth + 1)));
+  if (fits(value, 0)) return ok(value ?? null);
+  return fail("limit", `${label} expands to over ${MAX_VALUES} values or ${MAX_DEPTH} levels.`);
+}
