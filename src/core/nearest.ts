@@ -1,16 +1,18 @@
 import { distance } from "fastest-levenshtein";
 import { ConfigError } from "./errors.ts";
 
+const folded = (name: string): string => name.toLowerCase().replace(/[\s_./-]/g, "");
+
 /** The candidate that `name` most likely meant. One that contains the name, or is contained in it, comes first. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
-  const wanted = name.slice(0, 256).toLowerCase();
+  const wanted = folded(name.slice(0, 256));
   let best: string | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const other = candidate.toLowerCase();
+    const other = folded(candidate);
     const edits = distance(wanted, other);
     const overlaps = Math.min(wanted.length, other.length) > 3 && (other.includes(wanted) || wanted.includes(other));
-    const score = overlaps ? Math.min(edits, 2 + edits / 1000) : edits;
+    const score = overlaps ? Math.min(edits, 1 + edits / 1000) : edits;
     if (score < bestScore) [best, bestScore] = [candidate, score];
   }
   return best;

@@ -28,6 +28,8 @@ export class Call implements Origin {
   /** Whether anyone listens, so that no event is built for nobody. */
   heard: boolean;
   turn: Turn | undefined;
+  /** The work of an editing handler, which may outlast its answer. */
+  editing: Promise<unknown> | undefined;
   #childTurns: Turns | undefined;
   #children = 0;
 

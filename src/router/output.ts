@@ -9,6 +9,14 @@ import { outcomeOf, type Tool } from "../tool.ts";
 
 const NOTHING: Result<ToolOutput> = ok(Object.freeze({ content: Object.freeze([]) }));
 
+const invoked = new WeakSet<object>();
+
+/** Marks a result of `ctx.invoke`, so that a handler can return it as its own instead of as JSON. */
+export function returnable(result: Result<ToolOutput>): Result<ToolOutput> {
+  invoked.add(result);
+  return result;
+}
+
 /** Reads what a handler returned. */
 export function resultOf(returned: unknown, tool: Tool): Result<ToolOutput> {
   if (returned === undefined) return NOTHING;
@@ -17,6 +25,7 @@ export function resultOf(returned: unknown, tool: Tool): Result<ToolOutput> {
     const isStructured = compiledOutput(tool.spec)?.normal.root.type === "string";
     return ok({ content: [textBlock(returned)], ...(isStructured && { structuredContent: returned }) });
   }
+  if (invoked.has(returned as object)) return returned as Result<ToolOutput>;
   const made = outcomeOf(returned);
   if (made && (!made.ok || made.value.structuredContent === undefined)) return made;
   try {
@@ -36,6 +45,8 @@ function keepingAll(_key: string, value: unknown): unknown {
   if (typeof value !== "object") return value;
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
+  if (value !== null && (Symbol.asyncIterator in value || value instanceof Promise))
+    throw new TypeError("it holds a promise or a stream that was not awaited");
   return value instanceof Error ? { name: value.name, message: value.message } : value;
 }
 

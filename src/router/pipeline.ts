@@ -1,4 +1,5 @@
 // One call's way: validate, permit, take a turn, pass the middleware, approve, run, check the result, report.
+
 import type { ToolOutput } from "../core/content.ts";
 import { messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
@@ -13,8 +14,9 @@ import { declaredIntent, runsUnchecked } from "./approval.ts";
 import type { Call } from "./call.ts";
 import { type Attempt, CallContext } from "./context.ts";
 import { Lifetime } from "./lifetime.ts";
-import { checkedOutput, resultOf } from "./output.ts";
+import { checkedOutput, resultOf, returnable } from "./output.ts";
 import { type CallableTool, NO_INTENT, permittedTool, refusal } from "./permit.ts";
+import type { Turn } from "./turns.ts";
 import type { Middleware, MiddlewareCall } from "./types.ts";
 
 type Outcome = Result<ToolOutput>;
@@ -42,11 +44,31 @@ export async function runCall(call: Call, sent: Sent, context: unknown): Promise
   }
   if (call.heard) call.emit({ type: "end", result, durationMs: performance.now() - started });
   call.lifetime.end();
-  if (call.turn) call.turns.release(call.turn);
+  if (call.turn) release(call, call.turn);
   return result;
 }
 
-const threw = (name: string, error: unknown): Failure => fail("failed", `"${name}" failed: ${messageOf(error)}`);
+/** Node's own errors often say little but in their cause: "fetch failed". */
+function threw(name: string, error: unknown): Failure {
+  const message = messageOf(error);
+  const cause = error instanceof Error && error.cause !== undefined ? messageOf(error.cause) : message;
+  return fail("failed", `"${name}" failed: ${message}${message.includes(cause) ? "" : ` (${cause})`}`);
+}
+
+/** How long an editing tool that was answered for keeps its turn, so that its last write cannot land on a later one. */
+const STRAGGLER_MS = 2000;
+
+function release(call: Call, turn: Turn): void {
+  if (!call.editing) {
+    call.turns.release(turn);
+    return;
+  }
+  const timer = setTimeout(() => call.turns.release(turn), STRAGGLER_MS);
+  call.editing.then(() => {
+    clearTimeout(timer);
+    call.turns.release(turn);
+  });
+}
 
 export function argumentsFor(tool: CallableTool, sent: Sent): Result<Arguments> {
   const schema = compiledInput(tool.spec);
@@ -101,7 +123,9 @@ function run(attempt: ReadyAttempt): Outcome | Promise<Outcome> {
   if (typeof (returned as PromiseLike<unknown> | null | undefined)?.then !== "function") return finish(returned);
   lifetime.startClock(timeoutOf(attempt));
   const failed = (error: unknown): Outcome => lifetime.failure ?? threw(tool.name, error);
-  return lifetime.race(Promise.resolve(returned).then(finish).catch(failed));
+  const work = Promise.resolve(returned).then(finish).catch(failed);
+  if (tool.capabilities.includes("edit")) attempt.call.editing = work;
+  return lifetime.race(work);
 }
 
 async function runChecked({ tool, args, call }: ReadyAttempt, ctx: CallContext): Promise<unknown> {
@@ -112,8 +136,8 @@ async function runChecked({ tool, args, call }: ReadyAttempt, ctx: CallContext):
   return allowed.ok ? tool.run(refined.value as never, ctx as never) : reply(allowed);
 }
 
-function invoke({ call, lifetime, context }: Attempt, name: string, args: unknown): Promise<Outcome> {
-  return runCall(call.child(name, lifetime), { arguments: args }, context);
+async function invoke({ call, lifetime, context }: Attempt, name: string, args: unknown): Promise<Outcome> {
+  return returnable(await runCall(call.child(name, lifetime), { arguments: args }, context));
 }
 
 /** The middleware's own time is limited like a handler's. Each `next` that reaches the end is a fresh attempt. */

@@ -73,3 +73,9 @@ test.each([
   expect(() => toolsConfig(params)).toThrow(ConfigError);
   expect(() => toolsConfig(params)).toThrow(message);
 });
+
+test("the nearest feature is found whatever the separators", () => {
+  expect(() => toolsConfig({ model: "gpt-5", features: { websearch: true } })).toThrow(
+    'Did you mean "web_search_request"?',
+  );
+});

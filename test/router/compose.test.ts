@@ -223,3 +223,9 @@ test("collectStats counts calls and errors, and gives latencies", async () => {
     timed: { calls: 100, meanMs: 50.5, p50Ms: 50, p95Ms: 95, maxMs: 100 },
   });
 });
+
+test("a handler may return what ctx.invoke gave, and a failure stays one", async () => {
+  const router = routerOf([count, tool("alias", (args, ctx) => ctx.invoke("count", args))]);
+  expect(textOf(await router.call("alias", { n: 1 }))).toBe('{"n":1}');
+  expect(errorOf(await router.call("alias")).kind).toBe("invalid-arguments");
+});

@@ -219,3 +219,26 @@ test("a builder in place of a registry, and a wire method without a wire, say wh
   expect(() => createRouter(RegistryBuilder.empty())).toThrow("call build()");
   expect(() => createRouter(registryOf([])).specs()).toThrow("has no wire");
 });
+
+test("an editing tool that ignores its timeout finishes before the next call starts", async () => {
+  const { open, passed } = gate();
+  const next = vi.fn();
+  const router = routerOf([tool("slow", () => passed, { capabilities: ["edit"], timeoutMs: 1 }), tool("next", next)]);
+  const [slow, after] = [router.call("slow"), router.call("next")];
+  expect(errorOf(await slow).kind).toBe("timeout");
+  await tick();
+  expect(next).not.toHaveBeenCalled();
+  open();
+  expect((await after).ok).toBe(true);
+});
+
+test("a thrown error keeps its cause, and a stream is no result", async () => {
+  const router = routerOf([
+    tool("fetching", () => Promise.reject(new Error("fetch failed", { cause: new Error("ECONNREFUSED") }))),
+    tool("streaming", async function* () {
+      yield 1;
+    }),
+  ]);
+  expect(errorOf(await router.call("fetching")).message).toBe('"fetching" failed: fetch failed (ECONNREFUSED)');
+  expect(errorOf(await router.call("streaming")).kind).toBe("invalid-output");
+});
