@@ -1,7 +1,7 @@
 import { isObject } from "../core/json.ts";
 import { ARGUMENT_LIMITS } from "../core/limits.ts";
 import { type Failure, fail, ok, type Result } from "../core/result.ts";
-import { type Codec, CodecFault } from "./codec.ts";
+import { type Codec, CodecFault, type Place } from "./codec.ts";
 import type { CompiledSchema } from "./compiled-schema.ts";
 import { explain } from "./explain.ts";
 import { findFlaw } from "./inspect.ts";
@@ -27,14 +27,15 @@ export function readArguments(sent: unknown, schema: CompiledSchema, codec?: Cod
   const repairs: Repair[] = [];
   const parsed = parse(sent, repairs);
   if (!parsed.ok) return parsed;
-  const wire = parsed.value;
-  const shown = (path: Path): Path => codec?.locate(wire, path) ?? path;
   try {
-    const lifted = codec ? (codec.lift(checked(wire)) as typeof wire) : wire;
-    const errors = schema.validate(checked(lifted, shown));
-    if (!errors) return ok({ value: lifted, repairs });
+    const first = attempt(parsed.value, schema, codec);
+    if (!first.errors) return ok({ value: first.lifted, repairs });
+    const decoded: Path[] = [];
+    const wire = (codec?.decodeStrings?.(parsed.value, decoded) ?? parsed.value) as Arguments["value"];
+    for (const path of decoded) repairs.push({ kind: "decoded-string", path });
+    const { lifted, errors, shown } = decoded.length > 0 ? attempt(wire, schema, codec) : first;
     const found = repairs.length;
-    const mended = tryRepair(lifted, schema, repairs);
+    const mended = errors ? tryRepair(lifted, schema, repairs) : lifted;
     const left = repairs.length > found ? schema.validate(mended) : errors;
     return left ? invalid(explain(left, mended, shown)) : ok({ value: mended, repairs });
   } catch (error) {
@@ -44,12 +45,24 @@ export function readArguments(sent: unknown, schema: CompiledSchema, codec?: Cod
   }
 }
 
-function checked<T>(value: T, shown: (path: Path) => Path = (path) => path): T {
+interface Attempt {
+  readonly lifted: Arguments["value"];
+  readonly errors: ReturnType<CompiledSchema["validate"]>;
+  readonly shown: (path: Path) => Place;
+}
+
+function attempt(wire: Arguments["value"], schema: CompiledSchema, codec: Codec | undefined): Attempt {
+  const shown = (path: Path): Place => codec?.locate(wire, path) ?? { path };
+  const lifted = codec ? (codec.lift(checked(wire)) as typeof wire) : wire;
+  return { lifted, errors: schema.validate(checked(lifted, shown)), shown };
+}
+
+function checked<T>(value: T, shown: Attempt["shown"] = (path) => ({ path })): T {
   const flaw = findFlaw(value);
   if (!flaw) return value;
   if (flaw.isLimit) throw new SchemaFault("limit", `it ${flaw.message}`);
   const fault = new CodecFault(flaw.message);
-  fault.path.push(...shown(flaw.path));
+  fault.path.push(...shown(flaw.path).path);
   throw fault;
 }
 

@@ -13,7 +13,18 @@ export interface Codec {
    */
   lower(value: unknown): unknown;
   /** Where a place in the lifted value is in `wire`. */
-  locate(wire: unknown, path: Path): Path;
+  locate(wire: unknown, path: Path): Place;
+  /** A copy of `wire` with the lists and objects that were sent as strings decoded. Their paths go into `found`. */
+  decodeStrings?(wire: unknown, found: Path[]): unknown;
+}
+
+/** A place in the arguments, as the model knows it. */
+export interface Place {
+  readonly path: Path;
+  /** Set where the model was shown another type: a map as a list of entries, or numbers as text. */
+  readonly encoding?: "map" | "words" | undefined;
+  /** Set for the value of a map's entry: how many of the path's last steps lie inside that entry. */
+  readonly belowEntry?: number;
 }
 
 export class CodecFault extends Error {

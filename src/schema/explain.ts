@@ -1,8 +1,10 @@
 import type { ErrorObject } from "ajv";
 import { getOwn, isObject } from "../core/json.ts";
 import { nearest } from "../core/nearest.ts";
+import type { Place } from "./codec.ts";
 import { type Node, typeOf } from "./node.ts";
 import { type Issue, type Path, pathOfPointer } from "./path.ts";
+import { valuesOf } from "./shape.ts";
 
 /** Ajv reports every branch of every union. Past this many, the first ones are enough to act on. */
 const MAX_READ = 500;
@@ -16,7 +18,7 @@ const brief = (value: unknown): string => {
 export function explain(
   errors: readonly ErrorObject[],
   value: unknown,
-  shown: (path: Path) => Path = (p) => p,
+  shown: (path: Path) => Place = (path) => ({ path }),
 ): Issue[] {
   const read = [...errors.slice(0, MAX_READ), ...errors.slice(MAX_READ).slice(-1)];
   const issues: Issue[] = [];
@@ -44,13 +46,22 @@ function gathered(issues: Issue[], path: Path, value: unknown): Issue[] {
   return [{ path, message: `must be ${[...wanted].join(" or ") || "one of its allowed forms"}, not ${typeOf(value)}` }];
 }
 
+const ENTRIES = "a list of key and value pairs";
 const TYPE_MISS = /^must be ([a-z ]+), not [a-z]+$/;
 
-function issueOf(error: ErrorObject, path: Path, shown: (path: Path) => Path): Issue | undefined {
+function issueOf(error: ErrorObject, path: Path, shown: (path: Path) => Place): Issue | undefined {
   const { params, data } = error;
-  const here = (message: string): Issue => ({ path: shown(path), message });
-  const field = (key: string, message: string): Issue => ({ path: shown([...path, key]), message });
-  const nameOf = (key: string): string => String(shown([...path, key]).at(-1));
+  const place = shown(path);
+  const here = (message: string): Issue => ({ path: place.path, message });
+  const field = (key: string, message: string): Issue => {
+    const { path: at, belowEntry } = shown([...path, key]);
+    return { path: belowEntry ? [...at.slice(0, -belowEntry), "key"] : at, message };
+  };
+  const nameOf = (key: string): string => {
+    const { path: at, belowEntry } = shown([...path, key]);
+    return belowEntry ? key : String(at[place.path.length] ?? key);
+  };
+  const asSent = (value: unknown): unknown => (place.encoding === "words" && value !== null ? String(value) : value);
   if (error.propertyName !== undefined && error.keyword !== "propertyNames") {
     return field(error.propertyName, `is not an allowed key: it ${error.message}`);
   }
@@ -59,7 +70,14 @@ function issueOf(error: ErrorObject, path: Path, shown: (path: Path) => Path): I
     case "propertyNames":
       return undefined;
     case "type":
-      return here(`must be ${[params.type].flat().join(" or ")}, not ${data === undefined ? "missing" : typeOf(data)}`);
+      // The enum's own error says which texts are meant.
+      if (place.encoding === "words" && valuesOf(error.parentSchema as Node)) return undefined;
+      return here(
+        `must be ${[params.type]
+          .flat()
+          .map((type) => (type === "object" && place.encoding === "map" ? ENTRIES : type))
+          .join(" or ")}, not ${data === undefined ? "missing" : typeOf(data)}`,
+      );
     case "required":
       return field(params.missingProperty, "is required");
     case "dependentRequired":
@@ -75,9 +93,9 @@ function issueOf(error: ErrorObject, path: Path, shown: (path: Path) => Path): I
       return field(key, `is not a known field${guess === undefined ? "" : `; did you mean ${nameOf(guess)}?`}`);
     }
     case "enum":
-      return here(`must be one of ${brief(params.allowedValues)}`);
+      return here(`must be one of ${brief(params.allowedValues.map(asSent))}`);
     case "const":
-      return here(`must be ${brief(params.allowedValue)}`);
+      return here(`must be ${brief(asSent(params.allowedValue))}`);
     case "not":
       return here(
         Object.keys(error.schema as Node).length > 0 ? `must not match ${brief(error.schema)}` : "is not allowed",

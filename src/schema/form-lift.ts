@@ -3,7 +3,6 @@ import { getOwn, isObject, setOwn } from "../core/json.ts";
 import { CodecFault, within } from "./codec.ts";
 import { branchesOf, type Field, type Form, type ObjectForm } from "./form.ts";
 import { parseExact } from "./json-text.ts";
-import type { Path } from "./path.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -89,7 +88,7 @@ function entriesIn(others: unknown): readonly unknown[] {
 }
 
 /** The branch that a wire value belongs to. For an object that fits none exactly, it is the nearest. */
-function branchFor(form: Form, wire: unknown): Form | undefined {
+export function branchFor(form: Form, wire: unknown): Form | undefined {
   const branches = branchesOf(form);
   if (typeof wire === "string") return branches.find(({ kind }) => kind === "text" || kind === "words");
   if (Array.isArray(wire)) return branches.find(({ kind }) => kind === "list" || kind === "map");
@@ -123,28 +122,4 @@ function safely(form: Form, wire: unknown): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** Where a place in the lifted value is in `wire`. Inside JSON text, the path goes on as in the value. */
-export function locate(form: Form, wire: unknown, path: Path): Path {
-  if (form.kind === "union" || form.kind === "link") {
-    const branch = branchFor(form, wire);
-    return branch ? locate(branch, wire, path) : path;
-  }
-  if (form.kind === "tagged") return [form.tag, ...locate(form.inner, (wire as Fields)[form.tag], path)];
-  const [step, ...below] = path;
-  if (step === undefined) return path;
-  if (form.kind === "list" && Array.isArray(wire)) return [step, ...locate(form.item, wire[step as number], below)];
-  if (form.kind === "map") return locateEntry(form.value, wire, path) ?? path;
-  if (form.kind !== "object" || !isObject(wire)) return path;
-  const field = form.fields.find(({ key }) => key === step);
-  if (field) return [field.wireKey, ...locate(field.form, getOwn(wire, field.wireKey), below)];
-  const { rest } = form;
-  const entry = rest?.value && locateEntry(rest.value, getOwn(wire, rest.wireKey), path);
-  return rest && entry ? [rest.wireKey, ...entry] : path;
-}
-
-function locateEntry(value: Form, entries: unknown, [key, ...below]: Path): Path | undefined {
-  const index = Array.isArray(entries) ? entries.findIndex((entry: Fields) => entry.key === key) : -1;
-  return index < 0 ? undefined : [index, "value", ...locate(value, (entries as Fields[])[index]?.value, below)];
 }

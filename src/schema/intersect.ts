@@ -1,3 +1,4 @@
+import { getOwn } from "../core/json.ts";
 import { ARGUMENT_LIMITS } from "../core/limits.ts";
 import { withDeadline } from "./deadline.ts";
 import { ANY, NEVER, type Node, SchemaFault } from "./node.ts";
@@ -9,6 +10,7 @@ const LOWER_BOUNDS = ["minimum", "exclusiveMinimum", "minLength", "minItems", "m
 const UPPER_BOUNDS = ["maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties"] as const;
 /** A shape holds one of each. A second one is told. */
 const SINGLE = ["pattern", "format", "multipleOf"] as const;
+const MICROSECONDS_A_STEP = 4;
 
 /** The shape of values that fit both, or `undefined` if none can. Their types are equal, or both numeric. */
 export function intersect(a: Shape, b: Shape, shapes: Shapes): Shape | undefined {
@@ -51,7 +53,11 @@ function withCommonFields(both: Shape, a: Shape, b: Shape, shapes: Shapes): Shap
   if (keys.length > 0) both.properties = Object.fromEntries(keys.map((key) => [key, field(key)]));
   if (a.required && b.required) both.required = [...new Set([...a.required, ...b.required])];
   if (a.patternProperties && b.patternProperties) {
-    both.patternProperties = { ...b.patternProperties, ...a.patternProperties };
+    const under = (shape: Shape, pattern: string): Node => getOwn(shape.patternProperties ?? {}, pattern) ?? ANY;
+    const patterns = Object.keys({ ...b.patternProperties, ...a.patternProperties });
+    both.patternProperties = Object.fromEntries(
+      patterns.map((each) => [each, shapes.all([under(a, each), under(b, each)])]),
+    );
   }
   const rests = [a.additionalProperties, b.additionalProperties];
   const schemas = rests.filter((rest) => typeof rest === "object");
@@ -73,8 +79,10 @@ export function schemaAt(shape: Shape, key: string, shapes: Shapes): Node | unde
 function matches(pattern: string, key: string, shapes: Shapes): boolean {
   const test = (): boolean => regexOf(pattern)?.test(key) ?? true;
   if (isLinear(pattern)) return test();
-  shapes.spend(200);
+  const before = process.cpuUsage();
   const finished = withDeadline(ARGUMENT_LIMITS.validationMs, test);
+  // Charged by time, so that many quick matches pass and many that each just meet the deadline do not.
+  shapes.spend(process.cpuUsage(before).user / MICROSECONDS_A_STEP);
   if (finished) return finished.value;
   throw new SchemaFault("limit", `the pattern ${JSON.stringify(pattern.slice(0, 200))} takes too long`);
 }

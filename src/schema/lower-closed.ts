@@ -1,8 +1,10 @@
 import { annotationsOf, Describer, joined } from "./describe.ts";
 import type { ClosedDialect, Lowered, WireSchema } from "./dialect.ts";
 import { TEXT } from "./form.ts";
-import { lift, locate } from "./form-lift.ts";
+import { lift } from "./form-lift.ts";
+import { locate } from "./form-locate.ts";
 import { lower } from "./form-lower.ts";
+import { decodeStrings } from "./form-repair.ts";
 import { lowerList, lowerMap, lowerObject, withRequiredListed } from "./lower-containers.ts";
 import { lowerScalar } from "./lower-scalar.ts";
 import { nodeOf } from "./merge.ts";
@@ -18,7 +20,7 @@ import { distinguishable, isMap } from "./variants.ts";
 export function lowerClosed(normal: Normal, dialect: ClosedDialect): Lowered {
   const lowering = new Lowering(normal, dialect);
   const { shapes, describer, notes } = lowering;
-  const root = withRequiredListed(rootObject(shapes, notes), shapes);
+  const root = withRequiredListed(rootObject(shapes, notes, "closed"), shapes);
   const object = lowerObject(root, 0, "#", lowering);
   const said = [lowering.annotations(normal.root), object.schema.description, describer.tell(root.told)];
   const description = [...said, describer.definitions()].reduce(joined);
@@ -29,6 +31,7 @@ export function lowerClosed(normal: Normal, dialect: ClosedDialect): Lowered {
       lift: (wire) => lift(form, wire),
       lower: (value) => lower(form, value),
       locate: (wire, path) => locate(form, wire, path),
+      decodeStrings: (wire, found) => decodeStrings(form, wire, found),
     },
     notes,
   };

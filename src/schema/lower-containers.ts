@@ -9,7 +9,7 @@ import { constrain } from "./lower-scalar.ts";
 import { itemOf } from "./merge.ts";
 import { ANY, type Node, pointerStep } from "./node.ts";
 import { described, freeKey, objectSchema, orNull, type Part, unionSchema } from "./part.ts";
-import { renamedKeys, standsFor } from "./root.ts";
+import { renamedKeys, standsFor } from "./rename.ts";
 import { isFreeForm, keysOf, patternsOf, propertyOf, restOf, type Shape } from "./shape.ts";
 import type { Shapes } from "./shapes.ts";
 import { literalsOf } from "./variants.ts";
@@ -44,7 +44,7 @@ export function lowerList(shape: Shape, depth: number, path: string, lowering: L
 export function lowerMap(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
   const { value, schema, height } = entriesOf(shape, depth, path, lowering);
   const rules: WireSchema = {};
-  constrain(rules, shape, lowering.dialect);
+  lowering.noteMoved(path, constrain(rules, shape, lowering.dialect));
   lowering.note(path, "re-encoded", "The map travels as a list of keys and values.");
   return { schema: { ...schema, ...rules }, form: { kind: "map", value }, height };
 }

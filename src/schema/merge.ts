@@ -1,6 +1,6 @@
 // Widens several alternatives of one type into one shape, and says in words what the widening hides.
-import type { JsonValue } from "../core/json.ts";
-import { ANY, NEVER, type Node } from "./node.ts";
+import { schemaAt } from "./intersect.ts";
+import { ANY, type Node } from "./node.ts";
 import {
   isFreeForm,
   isNumeric,
@@ -63,22 +63,18 @@ export function itemOf({ prefixItems = [], items = ANY, maxItems }: Shape, shape
   return shapes.any(maxItems !== undefined && maxItems <= prefixItems.length ? prefixItems : [...prefixItems, items]);
 }
 
-/** One object that has every variant's fields. At the root, a variant that lists none takes no arguments. */
-export function mergeObjects(group: readonly Shape[], shapes: Shapes, isRoot = false): Shape {
+/** One object that has every variant's fields. At a closed root, a variant that lists none takes no arguments. */
+export function mergeObjects(group: readonly Shape[], shapes: Shapes, isClosedRoot = false): Shape {
   const first = group[0] as Shape;
   if (group.length === 1) return first;
-  const keys = [...new Set(group.flatMap(keysOf))];
-  shapes.spend(keys.length * group.length);
-  const isOpen = (shape: Shape): boolean => !isRoot && isFreeForm(shape);
-  const optionsFor = (key: string): Node[] =>
-    group.flatMap((shape) => propertyOf(shape, key) ?? (isOpen(shape) && !shape.required ? [ANY] : restOf(shape)));
-  const properties = Object.fromEntries(keys.map((key) => [key, shapes.any(absorbed(optionsFor(key), shapes))]));
+  const isOpen = (shape: Shape): boolean => !isClosedRoot && isFreeForm(shape);
+  const fields = [...optionsByKey(group, isOpen, shapes)];
+  const properties = Object.fromEntries(fields.map(([key, options]) => [key, shapes.any(absorbed(options, shapes))]));
   const required = (first.required ?? []).filter((key) => group.every((shape) => isRequired(shape, key)));
-  // A name that is required and listed nowhere must still have a place.
-  for (const key of group.flatMap((shape) => shape.required ?? [])) {
-    if (!Object.hasOwn(properties, key)) Object.defineProperty(properties, key, { value: ANY, enumerable: true });
-  }
-  const rests = group.flatMap((shape) => (isOpen(shape) ? [ANY] : restOf(shape)));
+  const rests = absorbed(
+    group.flatMap((shape) => (isOpen(shape) ? [ANY] : restOf(shape))),
+    shapes,
+  );
   const closed = group.every((shape) => shape.additionalProperties === false);
   const common = (first.told ?? []).filter((rule) => group.every((shape) => shape.told?.includes(rule)));
   const merged: Shape = {
@@ -89,6 +85,26 @@ export function mergeObjects(group: readonly Shape[], shapes: Shapes, isRoot = f
     vague: group.every((shape) => shape.vague),
   };
   return { ...merged, told: [...common, ...variantsOf(group, merged, common, shapes)] };
+}
+
+/** The schemas that the variants have for each key that any of them names. */
+function optionsByKey(group: readonly Shape[], isOpen: (shape: Shape) => boolean, shapes: Shapes): Map<string, Node[]> {
+  const options = new Map<string, Node[]>();
+  const add = (key: string, nodes: readonly Node[]): void => {
+    shapes.spend(1);
+    options.get(key)?.push(...nodes) ?? options.set(key, [...nodes]);
+  };
+  for (const shape of group) for (const key of keysOf(shape)) add(key, [propertyOf(shape, key) as Node]);
+  for (const shape of group) {
+    for (const key of shape.required ?? [])
+      if (!propertyOf(shape, key)) add(key, [schemaAt(shape, key, shapes) ?? ANY]);
+  }
+  for (const shape of group) {
+    const rest = isOpen(shape) && !shape.required ? [ANY] : restOf(shape);
+    if (rest.length === 0) continue;
+    for (const key of options.keys()) if (!propertyOf(shape, key) && !isRequired(shape, key)) add(key, rest);
+  }
+  return options;
 }
 
 /** Drops each option that only narrows another, and each copy. */
@@ -109,6 +125,7 @@ function absorbed(options: readonly Node[], shapes: Shapes): Node[] {
 function variantsOf(group: readonly Shape[], merged: Shape, common: readonly Told[], shapes: Shapes): Told[] {
   const rules: Node[] = [];
   const shared = new Set(keysOf(merged).filter((key) => group.every((shape) => propertyOf(shape, key))));
+  const summaries = new Map(keysOf(merged).map((key) => [key, summary(propertyOf(merged, key) as Node, shapes)]));
   const variants = group.map((shape) => {
     const narrowed = keysOf(shape).filter((key) => propertyOf(shape, key) !== propertyOf(merged, key));
     const needs = (shape.required ?? []).filter((key) => !isRequired(merged, key));
@@ -116,7 +133,7 @@ function variantsOf(group: readonly Shape[], merged: Shape, common: readonly Tol
     const own = (shape.told ?? []).filter((rule) => !common.includes(rule));
     const { minProperties, maxProperties } = shape;
     const parts = [
-      ...narrowed.flatMap((key) => fieldRule(key, propertyOf(shape, key) as Node, merged, shapes)),
+      ...narrowed.flatMap((key) => fieldRule(key, propertyOf(shape, key) as Node, summaries.get(key), shapes)),
       ...(needs.length > 0 ? [`${needs.join(", ")} ${needs.length > 1 ? "are" : "is"} given`] : []),
       ...(takes.length > 0 ? [`may have ${takes.join(", ")}`] : []),
       ...patternsOf(shape).map(([pattern]) => `may have keys matching ${pattern}`),
@@ -134,17 +151,17 @@ function variantsOf(group: readonly Shape[], merged: Shape, common: readonly Tol
 }
 
 /** What sets this variant's field apart from the merged one, if that can be said briefly. */
-function fieldRule(key: string, node: Node, merged: Shape, shapes: Shapes): string[] {
-  if (node === NEVER) return [`${key} is absent`];
-  const summary = (schema: Node): string => {
-    const words = shapes.of(schema).flatMap((shape): JsonValue[] => {
-      const values = valuesOf(shape);
-      return values ? values.map((value) => JSON.stringify(value)) : [briefly(shape)];
-    });
-    return [...new Set(words)].join(" or ");
-  };
-  const mine = summary(node);
-  return mine === summary(propertyOf(merged, key) as Node) ? [] : [`${key} is ${mine}`];
+function fieldRule(key: string, node: Node, merged: string | undefined, shapes: Shapes): string[] {
+  const mine = summary(node, shapes);
+  if (mine === "") return [`${key} is absent`];
+  return mine === merged ? [] : [`${key} is ${mine}`];
+}
+
+function summary(node: Node, shapes: Shapes): string {
+  const words = shapes
+    .of(node)
+    .flatMap((shape) => valuesOf(shape)?.map((value) => JSON.stringify(value)) ?? briefly(shape));
+  return [...new Set(words)].join(" or ");
 }
 
 const BRIEF = ["minimum", "maximum", "minLength", "maxLength", "pattern", "format", "minItems", "maxItems"] as const;

@@ -1,22 +1,20 @@
 import { getOwn, isObject, type JsonValue, setOwn } from "../core/json.ts";
-import { SCHEMA_LIMITS } from "../core/limits.ts";
+import { Cursor, checkDepth } from "./cursor.ts";
 import { checkExpansion } from "./expansion.ts";
 import {
   ANY,
   freshRef,
   hasType,
-  type JsonType,
   NEVER,
   type Node,
   type Normal,
-  pointerStep,
   SchemaFault,
   type SchemaNote,
   type Traits,
 } from "./node.ts";
 import { regexOf } from "./pattern.ts";
 import { References } from "./references.ts";
-import { allowNull, settleBounds, settleDependencies, settleTuple, TYPE_NAMES } from "./spellings.ts";
+import { allowNull, settleBounds, settleDependencies, settleTuple } from "./spellings.ts";
 
 type Raw = Record<string, unknown>;
 
@@ -52,41 +50,42 @@ class Reader implements Normal {
     inheritedNames: false,
     depth: 0,
   };
+  readonly #at: Cursor = new Cursor();
   readonly #document: Raw;
   readonly #references: References;
   readonly #refOf = new Map<unknown, string>();
+  /** Definitions are read breadth first, so one in a large web counts only as deep as the shortest way to it. */
+  readonly #unread: { ref: string; reference: string; target: unknown; depth: number }[] = [];
   readonly #refHidesSiblings: boolean;
-  /** The way to the node being read. It becomes a pointer only when there is something to say. */
-  #trail: string[] = ["#"];
-  #nodes = 0;
-  #characters = 0;
 
   constructor(document: Raw) {
     this.#document = document;
     this.#references = new References(document);
     this.#refHidesSiblings = typeof document.$schema === "string" && document.$schema.includes("draft-0");
     this.root = this.#read(document, 1);
+    for (const { ref, reference, target, depth } of this.#unread) {
+      this.#at.moveTo(reference);
+      this.defs.set(ref, this.#read(target, depth));
+    }
     const self = this.#refOf.get(document);
     if (self !== undefined) this.defs.set(self, this.root);
   }
 
-  readonly child = (raw: unknown, depth: number, slot: string, key?: string): Node => {
-    const { length } = this.#trail;
-    this.#trail.push(slot);
-    if (key !== undefined) this.#trail.push(key);
+  #child(raw: unknown, depth: number, slot: string, key?: string): Node {
+    this.#at.enter(slot, key);
     const node = this.#read(raw, depth + 1);
-    this.#trail.length = length;
+    this.#at.leave(key);
     return node;
-  };
+  }
 
   #read(raw: unknown, depth: number): Node {
-    this.#spend(0);
+    this.#at.spend(0);
     if (depth > this.traits.depth) this.traits.depth = depth;
-    if (depth > SCHEMA_LIMITS.depth)
-      throw new SchemaFault("limit", `it nests deeper than ${SCHEMA_LIMITS.depth} levels`);
+    checkDepth(depth);
     if (typeof raw === "boolean") return raw ? ANY : NEVER;
     // PHP writes an empty object as an empty list.
-    if (!isObject(raw)) return Array.isArray(raw) && raw.length === 0 ? ANY : this.#unreadable("is not a schema");
+    if (Array.isArray(raw) && raw.length === 0) return ANY;
+    if (!isObject(raw)) throw this.#at.fault("is not a schema");
     if (depth > 1 && typeof (raw.$id ?? raw.id) === "string") this.#references.scoped = true;
 
     const node: Node = {};
@@ -101,12 +100,12 @@ class Reader implements Normal {
     }
     if (node.minimum !== undefined || node.maximum !== undefined) settleBounds(node, raw);
     if (respelled) {
-      settleTuple(node, raw, (each, slot, key) => this.child(each, depth, slot, key));
-      settleDependencies(node, raw, (each, slot, key) => this.child(each, depth, slot, key));
+      settleTuple(node, raw, (each, slot, key) => this.#child(each, depth, slot, key));
+      settleDependencies(node, raw, (each, slot, key) => this.#child(each, depth, slot, key));
     }
     // In a union of constants, the title is all that says what each one means.
-    if ("const" in node && node.description === undefined && typeof raw.title === "string" && this.#inUnion()) {
-      node.description = this.#text(raw.title);
+    if ("const" in node && node.description === undefined && typeof raw.title === "string" && this.#at.inUnion()) {
+      node.description = this.#at.text(raw.title);
     }
     if (node.items === undefined && hasType(node, "array")) this.traits.bareArrays = true;
     if (node.required) this.#noteNames(node.required, node.properties);
@@ -120,12 +119,12 @@ class Reader implements Normal {
   #keyword(node: Node, key: string, value: NonNullable<unknown>, raw: Raw, depth: number): boolean {
     switch (key) {
       case "type":
-        this.#type(node, value);
+        this.#at.type(node, value);
         break;
       case "description":
       case "contentEncoding":
       case "contentMediaType":
-        if (typeof value === "string" && value !== "") node[key] = this.#text(value);
+        if (typeof value === "string" && value !== "") node[key] = this.#at.text(value);
         break;
       case "properties":
       case "patternProperties":
@@ -133,55 +132,55 @@ class Reader implements Normal {
         this.#map(node, key, value, depth);
         break;
       case "required":
-        if (typeof value !== "boolean") this.#require(node, this.#names(key, value));
+        if (typeof value !== "boolean") this.#require(node, this.#at.names(key, value));
         break;
       case "items":
         if (Array.isArray(value) || value === false) return false;
-        node.items = this.child(value, depth, key);
+        node.items = this.#child(value, depth, key);
         break;
       case "dependencies":
         return false;
       case "additionalProperties":
       case "unevaluatedProperties":
       case "unevaluatedItems":
-        node[key] = typeof value === "boolean" ? value : this.child(value, depth, key);
+        node[key] = typeof value === "boolean" ? value : this.#child(value, depth, key);
         break;
       case "contains":
       case "propertyNames":
       case "not":
-        node[key] = this.child(value, depth, key);
+        node[key] = this.#child(value, depth, key);
         break;
       case "if":
       case "then":
       case "else":
-        if (raw.if != null && (raw.then != null || raw.else != null)) node[key] = this.child(value, depth, key);
+        if (raw.if != null && (raw.then != null || raw.else != null)) node[key] = this.#child(value, depth, key);
         break;
       case "anyOf":
       case "oneOf":
       case "allOf":
       case "prefixItems":
-        if (!Array.isArray(value)) this.#unreadable(`has a ${key} that is not a list`);
-        if (value.length > 0) node[key] = value.map((each, index) => this.child(each, depth, key, String(index)));
+        if (!Array.isArray(value)) throw this.#at.fault(`has a ${key} that is not a list`);
+        if (value.length > 0) node[key] = value.map((each, index) => this.#child(each, depth, key, String(index)));
         if (key !== "prefixItems") this.traits.unions = true;
         break;
       case "$ref":
       case "$dynamicRef":
       case "$recursiveRef":
-        if (typeof value !== "string") this.#unreadable(`has a ${key} that is not a string`);
+        if (typeof value !== "string") throw this.#at.fault(`has a ${key} that is not a string`);
         this.#reference(node, value, raw, depth);
         break;
       case "enum":
-        if (!Array.isArray(value)) this.#unreadable("has an enum that is not a list");
-        if (value.length > 0) node.enum = [...new Set(this.#literal(value, depth) as JsonValue[])];
+        if (!Array.isArray(value)) throw this.#at.fault("has an enum that is not a list");
+        if (value.length > 0) node.enum = [...new Set(this.#at.literal(value, depth) as JsonValue[])];
         else node.not = ANY;
         break;
       case "const":
       case "default":
-        node[key] = this.#literal(value, depth);
+        node[key] = this.#at.literal(value, depth);
         break;
       case "example":
       case "examples":
-        node.examples = this.#literal(
+        node.examples = this.#at.literal(
           key === "examples" && Array.isArray(value) ? value : [value],
           depth,
         ) as JsonValue[];
@@ -190,7 +189,7 @@ class Reader implements Normal {
       case "maximum":
       case "exclusiveMinimum":
       case "exclusiveMaximum":
-        if (typeof value !== "boolean") node[key] = this.#number(key, value);
+        if (typeof value !== "boolean") node[key] = this.#at.number(key, value);
         break;
       case "multipleOf":
       case "minLength":
@@ -201,14 +200,14 @@ class Reader implements Normal {
       case "maxContains":
       case "minProperties":
       case "maxProperties":
-        this.#count(node, key, this.#number(key, value));
+        this.#at.count(node, key, this.#at.number(key, value));
         break;
       case "pattern":
-        if (typeof value !== "string") this.#unreadable("has a pattern that is not a string");
+        if (typeof value !== "string") throw this.#at.fault("has a pattern that is not a string");
         if (value !== "") node.pattern = this.#pattern(value);
         break;
       case "format":
-        if (typeof value === "string" && value !== "") node.format = this.#text(value);
+        if (typeof value === "string" && value !== "") node.format = this.#at.text(value);
         this.traits.formats = true;
         break;
       case "uniqueItems":
@@ -217,40 +216,26 @@ class Reader implements Normal {
         if (value === true) node[key] = true;
         break;
       case "dependentRequired":
-        if (!isObject(value)) this.#unreadable("has a dependentRequired that is not an object");
-        node[key] = Object.fromEntries(Object.entries(value).map(([name, list]) => [name, this.#names(key, list)]));
+        if (!isObject(value)) throw this.#at.fault("has a dependentRequired that is not an object");
+        node[key] = Object.fromEntries(Object.entries(value).map(([name, list]) => [name, this.#at.names(key, list)]));
         this.traits.inheritedNames = true;
         break;
     }
     return true;
   }
 
-  #type(node: Node, value: unknown): void {
-    const named = (name: unknown): JsonType | "any" =>
-      TYPE_NAMES.get(name as string) ??
-      TYPE_NAMES.get(typeof name === "string" || name === null ? String(name).toLowerCase() : "?") ??
-      this.#unreadable(`has the unknown type ${typeof name === "string" ? `"${name.slice(0, 80)}"` : typeof name}`);
-    if (!Array.isArray(value)) {
-      const type = named(value);
-      if (type !== "any") node.type = type;
-      return;
-    }
-    const types = [...new Set(value.map(named))];
-    if (types.length > 0 && !types.includes("any")) node.type = (types.length === 1 ? types[0] : types) as JsonType[];
-  }
-
   #map(node: Node, slot: "properties" | "patternProperties" | "dependentSchemas", value: unknown, depth: number): void {
     if (Array.isArray(value) && value.length === 0) return;
-    if (!isObject(value)) this.#unreadable(`has ${slot} that are not an object`);
+    if (!isObject(value)) throw this.#at.fault(`has ${slot} that are not an object`);
     const children: Record<string, Node> = {};
     node[slot] = children;
     for (const name of Object.keys(value)) {
       const raw = value[name];
       if (raw === undefined) continue;
-      this.#spend(name.length);
+      this.#at.spend(name.length);
       if (slot === "patternProperties") this.#pattern(name);
       if (name in ANY) this.traits.inheritedNames = true;
-      setOwn(children, name, this.child(raw, depth, slot, name));
+      setOwn(children, name, this.#child(raw, depth, slot, name));
       // Draft 3 marked the property itself.
       if (slot === "properties" && (raw as Raw).required === true) this.#require(node, [name]);
     }
@@ -258,13 +243,6 @@ class Reader implements Normal {
 
   #require(node: Node, names: readonly string[]): void {
     if (names.length > 0) node.required = [...new Set(node.required ? [...node.required, ...names] : names)];
-  }
-
-  #names(key: string, value: unknown): string[] {
-    if (!Array.isArray(value) || value.some((name) => typeof name !== "string")) {
-      this.#unreadable(`has a ${key} that is not a list of names`);
-    }
-    return value.map((name) => this.#text(name));
   }
 
   #noteNames(required: readonly string[], properties: Node["properties"]): void {
@@ -275,27 +253,12 @@ class Reader implements Normal {
     }
   }
 
-  #number(key: string, value: unknown): number {
-    const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
-    return Number.isFinite(number) ? (number as number) : this.#unreadable(`has a ${key} that is not a number`);
-  }
-
-  /** A lower limit of zero, or an upper one that nothing can reach, says nothing. */
-  #count(
-    node: Node,
-    key: "multipleOf" | `${"min" | "max"}${"Length" | "Items" | "Contains" | "Properties"}`,
-    n: number,
-  ): void {
-    if (key === "multipleOf" ? n <= 0 : n < 0 || !Number.isInteger(n)) this.#unreadable(`has ${key} ${n}`);
-    if (key.startsWith("min") ? n > 0 || key === "minContains" : n < Number.MAX_SAFE_INTEGER) node[key] = n;
-  }
-
   #pattern(pattern: string): string {
-    this.traits.patterns.push(this.#text(pattern));
+    this.traits.patterns.push(this.#at.text(pattern));
     if (!regexOf(pattern)) {
       const message =
         "JavaScript cannot read this pattern, so the model is told it and calls are not checked against it.";
-      this.notes.push({ path: this.#pointer(), kind: "unenforced", message });
+      this.notes.push({ path: this.#at.pointer(), kind: "unenforced", message });
     }
     return pattern;
   }
@@ -304,8 +267,8 @@ class Reader implements Normal {
     const target = this.#references.resolve(reference, from);
     if (target === undefined) {
       const message = `References are never fetched, so any value passes for ${JSON.stringify(reference.slice(0, 200))}.`;
-      this.notes.push({ path: this.#pointer(), kind: "unenforced", message });
-      node.description ??= `Follows the schema at ${this.#text(reference)}`;
+      this.notes.push({ path: this.#at.pointer(), kind: "unenforced", message });
+      node.description ??= `Follows the schema at ${this.#at.text(reference)}`;
       return;
     }
     let ref = this.#refOf.get(target);
@@ -313,57 +276,9 @@ class Reader implements Normal {
       ref = freshRef(target === this.#document ? "Root" : (reference.split(/[/#]/).at(-1) ?? ""), this.defs);
       this.#refOf.set(target, ref);
       this.defs.set(ref, ANY);
-      if (target !== this.#document) {
-        const trail = this.#trail;
-        this.#trail = [reference];
-        this.defs.set(ref, this.#read(target, depth + 1));
-        this.#trail = trail;
-      }
+      if (target !== this.#document) this.#unread.push({ ref, reference, target, depth: depth + 1 });
     }
     this.uses.set(ref, (this.uses.get(ref) ?? 0) + 1);
     node.$ref = ref;
-  }
-
-  /** A copy, so that the caller's later changes cannot reach a cached schema. */
-  #literal(value: unknown, depth: number): JsonValue {
-    this.#spend(typeof value === "string" ? value.length : 0);
-    if (typeof value !== "object" || value === null) {
-      return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value)
-        ? (value as JsonValue)
-        : value == null
-          ? null
-          : this.#unreadable("holds a value that is not JSON");
-    }
-    if (depth > SCHEMA_LIMITS.depth)
-      throw new SchemaFault("limit", `it nests deeper than ${SCHEMA_LIMITS.depth} levels`);
-    if (Array.isArray(value)) return value.map((each) => this.#literal(each, depth + 1));
-    return Object.fromEntries(
-      Object.entries(value).map(([k, each]) => [this.#text(k), this.#literal(each, depth + 1)]),
-    );
-  }
-
-  #text(text: string): string {
-    this.#spend(text.length);
-    return text;
-  }
-
-  #spend(characters: number): void {
-    this.#characters += characters;
-    if (++this.#nodes > SCHEMA_LIMITS.nodes) throw new SchemaFault("limit", `it has over ${SCHEMA_LIMITS.nodes} parts`);
-    if (this.#characters > SCHEMA_LIMITS.characters) {
-      throw new SchemaFault("limit", `it has over ${SCHEMA_LIMITS.characters} characters`);
-    }
-  }
-
-  #inUnion(): boolean {
-    return this.#trail.at(-2) === "oneOf" || this.#trail.at(-2) === "anyOf";
-  }
-
-  #pointer(): string {
-    return this.#trail.map((step, index) => (index === 0 ? step : pointerStep(step))).join("/");
-  }
-
-  #unreadable(fault: string): never {
-    throw new SchemaFault("failed", `${this.#pointer().slice(0, 300)} ${fault}`);
   }
 }

@@ -3,7 +3,7 @@ import { SCHEMA_LIMITS } from "../core/limits.ts";
 import { intersect } from "./intersect.ts";
 import { collapse } from "./merge.ts";
 import { ANY, type JsonType, NEVER, type Node, type Normal, SchemaFault, typeOf } from "./node.ts";
-import { isNumeric, isScalar, keysOf, type Shape, type Told, unwrapped, valuesOf } from "./shape.ts";
+import { isNumeric, isScalar, keysOf, propertyOf, type Shape, type Told, unwrapped, valuesOf } from "./shape.ts";
 
 /** A product of unions with more alternatives than this is merged by type. */
 const MAX_PRODUCT = 64;
@@ -180,9 +180,7 @@ export class Shapes {
 
   /** Adds what only the whole node can say: the fields of its conditions, and what is left unevaluated. */
   #finished(shape: Shape, node: Node): Shape {
-    if (shape.type === "array" && typeof node.unevaluatedItems === "object" && !shape.items && !node.contains) {
-      return { ...shape, items: node.unevaluatedItems };
-    }
+    if (shape.type === "array") return withUnevaluatedItems(shape, node);
     if (shape.type !== "object") return shape;
     const conditional = [node.then, node.else, ...Object.values(node.dependentSchemas ?? {}), node.if]
       .flatMap((each) => (each ? this.of(each) : []))
@@ -198,7 +196,7 @@ export class Shapes {
     }
     if (extra.size === 0 && rest === shape.additionalProperties) return shape;
     // A field that only a condition names may hold anything while the condition is false.
-    const tested = (key: string): Node[] => (node.if?.properties && key in node.if.properties ? [ANY] : []);
+    const tested = (key: string): Node[] => (node.if && propertyOf(node.if, key) ? [ANY] : []);
     const added = [...extra].map(([key, schemas]) => [key, this.any([...schemas, ...tested(key)])]);
     const open = rest ?? (known.size === 0 && !shape.patternProperties ? true : undefined);
     return {
@@ -209,6 +207,14 @@ export class Shapes {
       ...(open !== undefined && { additionalProperties: open }),
     };
   }
+}
+
+function withUnevaluatedItems(shape: Shape, { unevaluatedItems: rest }: Node): Shape {
+  if (rest === undefined || rest === true || shape.items) return shape;
+  // `contains` and conditions evaluate items too, and which ones depends on the value.
+  if (shape.told) return { ...shape, told: [...shape.told, { unevaluatedItems: rest }] };
+  const maxItems = Math.min(shape.maxItems ?? Number.POSITIVE_INFINITY, shape.prefixItems?.length ?? 0);
+  return { ...shape, vague: false, source: undefined, ...(rest ? { items: rest } : { maxItems }) };
 }
 
 function isOwnShape(node: Node): node is Shape {

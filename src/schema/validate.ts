@@ -1,9 +1,10 @@
-import { Ajv2020, type ErrorObject, type Options } from "ajv/dist/2020.js";
-import { getOwn } from "../core/json.ts";
+import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from "ajv/dist/2020.js";
+import { compileSchema, SchemaEnv } from "ajv/dist/compile/index.js";
 import { ARGUMENT_LIMITS } from "../core/limits.ts";
+import { checkable } from "./checkable.ts";
 import { withDeadline } from "./deadline.ts";
 import { enforcedFormats } from "./formats.ts";
-import { mapChildren, type Node, type Normal, SchemaFault, withDefs } from "./node.ts";
+import { DEFS, type Node, type Normal, SchemaFault } from "./node.ts";
 import { isLinear, regexOf } from "./pattern.ts";
 
 /**
@@ -33,13 +34,14 @@ const OPTIONS: Options = {
   code: { regExp, optimize: false },
 };
 
+const MANY_DEFINITIONS = 32;
+
 /** Each validator has its own Ajv, which would otherwise keep every schema that it ever compiled. */
-export function compileValidator({ root, defs, traits }: Pick<Normal, "root" | "defs" | "traits">): Validator {
+export function compileValidator(normal: Normal): Validator {
+  const { defs, traits } = normal;
   const ajv = new Ajv2020({ ...OPTIONS, ownProperties: traits.inheritedNames, formats: enforcedFormats() });
-  const document = traits.inheritedNames
-    ? withDefs(seeingProto(root), new Map([...defs].map(([ref, node]) => [ref, seeingProto(node)])))
-    : withDefs(root, defs);
-  const compiled = ajv.compile(document);
+  const document = checkable(normal);
+  const compiled = defs.size > MANY_DEFINITIONS ? compileFlat(ajv, document) : ajv.compile(document);
   const check: Validator = (value) => (compiled(value) ? undefined : (compiled.errors ?? []));
   const mayRunAway = traits.formats || !traits.patterns.every(isLinear) || (traits.unions && defs.size > 0);
   if (!mayRunAway) return check;
@@ -50,14 +52,22 @@ export function compileValidator({ root, defs, traits }: Pick<Normal, "root" | "
     if (finished) return finished.value;
     throw new SchemaFault(
       "limit",
-      `checking it against the schema's patterns took over ${ARGUMENT_LIMITS.validationMs} ms`,
+      `checking it against the schema's patterns and unions took over ${ARGUMENT_LIMITS.validationMs} ms`,
     );
   };
 }
 
-/** Ajv skips a property named `__proto__`, but checks it under a pattern. */
-function seeingProto(node: Node): Node {
-  const copy = mapChildren(node, seeingProto);
-  const proto = copy.properties && getOwn(copy.properties, "__proto__");
-  return proto ? { ...copy, patternProperties: { ...copy.patternProperties, "^__proto__$": proto } } : copy;
+/**
+ * Ajv compiles a definition inside the one that refers to it, so a web of a few hundred overflows the stack.
+ * When it knows them all beforehand, it links them instead.
+ */
+function compileFlat(ajv: Ajv2020, document: Node): ValidateFunction {
+  const root = new SchemaEnv({ schema: document, baseId: "" });
+  const definitions = Object.entries(document.$defs ?? {}).map(([name, schema]) => {
+    const definition = new SchemaEnv({ schema, root, baseId: "" });
+    root.refs[DEFS + name] = definition;
+    return definition;
+  });
+  for (const each of [...definitions, root]) compileSchema.call(ajv, each);
+  return root.validate as ValidateFunction;
 }

@@ -1,5 +1,6 @@
 // Decides which alternatives of a union can stay apart on a closed wire, and merges the others.
 import type { JsonValue } from "../core/json.ts";
+import { discriminatorOf } from "./discriminator.ts";
 import { mergeArrays, mergeObjects } from "./merge.ts";
 import { ANY, type Node } from "./node.ts";
 import { isFreeForm, isRequired, isScalar, keysOf, propertyOf, restOf, type Shape, valuesOf } from "./shape.ts";
@@ -65,7 +66,9 @@ function withEnumsJoined(scalars: readonly Shape[]): Shape[] {
 
 const ENUM_KEYS = new Set(["type", "enum", "const", "description", "about", "exclusive", "vague", "source", "default"]);
 
-function apart(objects: readonly Shape[], shapes: Shapes): Shape[] {
+function apart(objects: readonly Shape[], shapes: Shapes): readonly Shape[] {
+  if (objects.every(({ origin }) => origin === undefined) && discriminatorOf(objects, shapes)?.isRequired)
+    return objects;
   let groups: { readonly members: readonly Shape[]; readonly merged: Shape }[] = [];
   for (const shape of objects) {
     let group = { members: [shape], merged: shape };

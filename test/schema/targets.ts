@@ -24,6 +24,7 @@ const mapValues = (object, change) => Object.fromEntries(Object.entries(object).
 function asJsonSchema({ nullable, properties, items, anyOf, ...rest }) {
   const schema = {
     ...rest,
+    ...(rest.type && { type: rest.type.toLowerCase() }),
     ...(properties && { properties: mapValues(properties, asJsonSchema), additionalProperties: false }),
     ...(items && { items: asJsonSchema(items) }),
     ...(anyOf && { anyOf: anyOf.map(asJsonSchema) }),
