@@ -32,7 +32,7 @@ export async function loadTools(dir: string): Promise<LoadedTools> {
   const failures: { file: string; message: string }[] = [];
   const failed = (file: string, why: string): unknown => failures.push({ file, message: `${file}: ${why}` });
   const load = moduleLoader();
-  const tools = new Set<Tool>();
+  const tools = new Map<unknown, Tool>();
   const unexported = new Map<unknown, string>();
   let builder = RegistryBuilder.empty();
   for (const file of await sourcesIn(resolve(dir), new Set(), failed)) {
@@ -40,27 +40,29 @@ export async function loadTools(dir: string): Promise<LoadedTools> {
       const module = await load(file);
       // A file with no default export is a helper of the others.
       if (module.default === undefined)
-        for (const each of Object.values(module).filter(isTool)) unexported.set(each, file);
+        for (const each of Object.values(module).flat().filter(looksLikeTool)) unexported.set(each, file);
       // An index file may list tools that their own files have already given.
-      const found = [module.default ?? []]
-        .flat()
-        .filter((each) => !tools.has(each as Tool))
-        .map(toolOf);
-      builder = builder.add(...found);
-      for (const tool of found) tools.add(tool);
+      const fresh = [module.default ?? []].flat().filter((each) => !tools.has(each));
+      const found = new Map(fresh.map((each) => [each, toolOf(each)]));
+      builder = builder.add(...found.values());
+      for (const [exported, tool] of found) tools.set(exported, tool);
     } catch (error) {
       failed(file, messageOf(error));
     }
   }
   for (const [tool, file] of unexported) {
-    if (!tools.has(tool as Tool))
+    if (!tools.has(tool))
       failed(file, `The tool "${(tool as Tool).name}" is not its default export. Write: export default ...`);
   }
-  return { tools: [...tools], failures };
+  return { tools: [...tools.values()], failures };
 }
 
 const isTool = (value: unknown): value is Tool =>
   isObject(value) && isObject(value.spec) && typeof value.name === "string";
+
+const looksLikeTool = (value: unknown): boolean =>
+  isTool(value) ||
+  (isObject(value) && typeof value.name === "string" && "input" in value && typeof value.run === "function");
 
 /** A plain definition works too, for a folder that has no toolrack of its own to import. */
 function toolOf(exported: unknown): Tool {

@@ -52,6 +52,8 @@ test("each broken file is named with its error, and the others load", () => {
       "tools/4-number.js": "export default 4;",
       "tools/5-twice.js": `export default ${fields("good")};`,
       "tools/6-named.js": `import { defineTool } from "toolrack"; export const lost = defineTool(${fields("lost")});`,
+      "tools/7-plain.js": `export const lost = [${fields("plain")}];`,
+      "tools/index.js": 'import good from "./1-good.js"; export default [good];',
     }),
   );
   expect(names).toEqual(["good"]);
@@ -62,6 +64,7 @@ test("each broken file is named with its error, and the others load", () => {
       /4-number\.js: .*must be a tool/,
       /5-twice\.js: .*already registered/,
       /6-named\.js: .*not its default export/,
+      /7-plain\.js: .*not its default export/,
     ].map((cause) => expect.stringMatching(cause)),
   );
 });
@@ -82,4 +85,18 @@ test("--tools-dir runs a tool by its short name, and stops at a broken file", ()
     stdout: "",
     stderr: expect.stringContaining("bad.mjs"),
   });
+});
+
+test("tools in a folder register themselves, call each other, and are held to their schemas", () => {
+  const dir = scratch({
+    "double.mjs": `export default { name: "double", description: "d", run: ({ n }) => String(n * 2),
+      input: { type: "object", properties: { n: { type: "integer", maximum: 9 } }, required: ["n"] } };`,
+    "outer.mjs": `export default ${fields("outer", '(args, ctx) => ctx.invoke("double", args)')};`,
+  });
+  const call = (args) =>
+    spawnSync(process.execPath, [join(ROOT, "dist/cli/main.js"), "call", "outer", "--args", args, "--tools-dir", dir], {
+      encoding: "utf8",
+    });
+  expect(call('{"n":"4"}')).toMatchObject({ status: 0, stdout: "8\n" });
+  expect(call('{"n":10}')).toMatchObject({ stdout: "", stderr: expect.stringMatching(/n: .*9/) });
 });

@@ -1,15 +1,21 @@
 import { createRequire } from "node:module";
 import type { Span, Tracer } from "@opentelemetry/api";
-import { textOf } from "../core/content.ts";
+import { type ToolOutput, textOf } from "../core/content.ts";
 import { missingPackage } from "../core/optional-import.ts";
 import { VERSION } from "../core/version.ts";
-import type { RouterEvent } from "../router/types.ts";
+import type { Middleware, RouterEvent } from "../router/types.ts";
 
 export interface ToolSpansOptions {
   /** Default: the tracer `toolrack` of the global provider. */
   readonly tracer?: Tracer | undefined;
   /** Also record arguments, results and error messages, which may hold secrets. Default: false. */
   readonly recordContent?: boolean | undefined;
+}
+
+export interface ToolSpans {
+  (event: RouterEvent): void;
+  /** Makes each call's span the active one while it runs, so that its handler's and child task's spans nest in it. */
+  readonly middleware: Middleware;
 }
 
 /**
@@ -19,19 +25,22 @@ export interface ToolSpansOptions {
  * @throws ConfigError, naming the install command, if `@opentelemetry/api` is missing.
  *
  * @example
- * createRouter(registry, { onEvent: toolSpans() });
+ * const spans = toolSpans();
+ * createRouter(registry, { onEvent: spans, middleware: [spans.middleware] });
  */
-export function toolSpans(options: ToolSpansOptions = {}): (event: RouterEvent) => void {
+export function toolSpans(options: ToolSpansOptions = {}): ToolSpans {
   const { context, trace, SpanKind, SpanStatusCode } = loadApi();
   const { tracer = trace.getTracer("toolrack", VERSION), recordContent = false } = options;
   const open = new Map<string, Span>();
-  return (event) => {
-    const keyOf = (id: string): string => `${event.taskId ?? ""} ${id}`;
-    const key = keyOf(event.callId);
+  const middleware: Middleware = (call, ctx, next) => {
+    const span = open.get(keyOf(call, call.id));
+    return span ? context.with(trace.setSpan(context.active(), span), () => next(call, ctx)) : next(call, ctx);
+  };
+  const listener = (event: RouterEvent): void => {
+    const key = keyOf(event, event.callId);
     if (event.type === "start") {
-      const parent = event.parentId === undefined ? undefined : open.get(keyOf(event.parentId));
-      const args =
-        recordContent && (typeof event.arguments === "string" ? event.arguments : JSON.stringify(event.arguments));
+      const parent = event.parentId === undefined ? undefined : open.get(keyOf(event, event.parentId));
+      const args = recordContent && (typeof event.arguments === "string" ? event.arguments : jsonOf(event.arguments));
       const attributes = {
         "gen_ai.operation.name": "execute_tool",
         "gen_ai.tool.name": event.tool,
@@ -49,12 +58,30 @@ export function toolSpans(options: ToolSpansOptions = {}): (event: RouterEvent) 
     if (event.type !== "end" || !span) return;
     const { result } = event;
     if (!result.ok) {
+      // A model can make up names without end, and span names must stay few.
+      if (result.error.kind === "unknown-tool") span.updateName("execute_tool");
       span.setAttribute("error.type", result.error.kind);
       span.setStatus({ code: SpanStatusCode.ERROR, ...(recordContent && { message: result.error.message }) });
-    } else if (recordContent) span.setAttribute("gen_ai.tool.call.result", textOf(result.value.content));
+    } else if (recordContent) span.setAttribute("gen_ai.tool.call.result", recorded(result.value));
     span.end();
     open.delete(key);
   };
+  return Object.assign(listener, { middleware });
+}
+
+const keyOf = ({ taskId = "" }: { readonly taskId?: string }, id: string): string => `${taskId} ${id}`;
+
+/** The conventions ask for structure where there is some, as JSON text on a span. */
+const recorded = ({ content, structuredContent }: ToolOutput): string =>
+  structuredContent === undefined ? textOf(content) : JSON.stringify(structuredContent);
+
+/** A call whose arguments are not JSON still gets its span. */
+function jsonOf(value: unknown): string | undefined {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return undefined;
+  }
 }
 
 function loadApi(): typeof import("@opentelemetry/api") {

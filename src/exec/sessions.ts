@@ -9,6 +9,8 @@ export interface Session {
   readonly command: string;
   /** True if it runs outside a sandbox that the policy calls for. */
   readonly escaped: boolean;
+  /** True if the sandbox policy let it write when it began. */
+  readonly writable: boolean;
 }
 
 /** Three interrupts in one write end a session whatever it does with signals. */

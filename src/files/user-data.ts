@@ -8,6 +8,9 @@ import { readUserText } from "./user-text.ts";
 const MAX_VALUES = 1_000_000;
 const MAX_DEPTH = 200;
 
+/** A line's indent, its list dashes and the gap after its key. */
+const SYNTAX_SPACES = /^[ \u00a0]*(?:-[ \u00a0]+)*(?:[\w-]+:[ \u00a0]+)?/gm;
+
 /** Parses JSON (with comments and trailing commas) or YAML 1.2. An error starts with `label` and gives the place. */
 export function parseUserData(text: string, label: string): Result<unknown> {
   const start = text.replace(/^\uFEFF/, "").trimStart();
@@ -26,11 +29,11 @@ export async function readUserData(path: string): Promise<Result<unknown>> {
 function parseYaml(text: string, label: string): Result<unknown> {
   let value: unknown;
   try {
-    // The core schema leaves dates and words such as `no` as text. Text pasted from a page is often indented with U+00A0.
+    // The core schema leaves dates and words such as `no` as text. Text pasted from a page is often spaced with U+00A0.
     const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (key: unknown) => key === "<<" });
     const schema = CORE_SCHEMA.extend({ implicit: [merge] });
     value = load(
-      text.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length)),
+      text.replace(SYNTAX_SPACES, (lead) => lead.replaceAll("\u00a0", " ")),
       { schema },
     );
   } catch (error) {

@@ -76,11 +76,16 @@ export async function planExecCommand(
 }
 
 /** Input can make a shell or an interpreter do anything, so it is judged as a command with the session's rights. */
-function intentOf({ id, job, command, escaped }: Session, keys: string, workspace: Workspace): Intent {
+function intentOf({ id, job, command, escaped, writable }: Session, keys: string, workspace: Workspace): Intent {
   const text = keys.replaceAll(CTRL_C, "").replaceAll(CTRL_D, "");
   if (text === "" || job.exitCode !== undefined) return { safe: true };
   const danger = dangerOf(["sh", "-c", text.replaceAll("\r", "\n")], workspace);
-  const reasons = [escaped && "This input goes to a command that runs outside the sandbox.", danger].filter(Boolean);
+  const beyondMode = writable && workspace.sandbox.mode === "read-only";
+  const reasons = [
+    escaped && "This input goes to a command that runs outside the sandbox.",
+    beyondMode && "This input goes to a command that began in another mode, and can write where this one may not.",
+    danger,
+  ].filter(Boolean);
   return {
     command: `printf %s ${showWord(keys)} | ${command}`,
     reason: reasons.join("\n") || undefined,

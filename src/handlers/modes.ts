@@ -32,7 +32,7 @@ export function planListModes(
     );
     const lines = found.map((mode) => {
       const purpose = mode.whenToUse ?? mode.description ?? mode.roleDefinition;
-      return `- ${mode.slug}${mode === current ? " (current)" : ""}: ${mode.name}. ${purpose.trim()} Allows ${allowance(mode)}.`;
+      return `- ${mode.slug}${mode.slug === current?.slug ? " (current)" : ""}: ${mode.name}. ${purpose.trim()} Allows ${allowance(mode)}.`;
     });
     const failures = loaded.failures.map(({ message }) => message);
     const modes = found.map(({ slug, name, source, capabilities, files }) => ({

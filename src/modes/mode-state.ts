@@ -1,6 +1,6 @@
 import { ConfigError } from "../core/errors.ts";
 import { findMode, type LoadedModes } from "./load-modes.ts";
-import type { Mode } from "./mode.ts";
+import { type Allowance, type Mode, widens } from "./mode.ts";
 
 /** One task's mode. The files are read once, on first need, so a model cannot widen its mode by editing them. */
 export class ModeState {
@@ -9,13 +9,17 @@ export class ModeState {
   readonly #load: () => LoadedModes;
   #loaded: LoadedModes | undefined;
 
-  /** @throws ConfigError for a slug that no mode has. */
-  constructor(load: () => LoadedModes, slug: string | undefined) {
+  /**
+   * A mode that now allows more than it did `before` is held to what it allowed then.
+   * @throws ConfigError for a slug that no mode has.
+   */
+  constructor(load: () => LoadedModes, slug: string | undefined, before?: Allowance) {
     this.#load = load;
     if (slug === undefined) return;
     const mode = findMode(this.loaded, slug);
     if (!mode.ok) throw new ConfigError(mode.error.message);
-    this.current = mode.value;
+    const { files: _replaced, ...role } = mode.value;
+    this.current = before && widens(before, mode.value) ? { ...role, ...before } : mode.value;
   }
 
   get loaded(): LoadedModes {

@@ -14,15 +14,18 @@ export interface Mode {
   readonly source: "built-in" | "global" | "project";
 }
 
+/** The part of a mode that limits calls. */
+export type Allowance = Pick<Mode, "capabilities" | "files">;
+
 /** Every mode allows these: they steer the conversation and touch nothing else. */
 const ALWAYS: ReadonlySet<string> = new Set(["modes", "plan"]);
 
 export const ALL_GROUPS = ["read", "edit", "command", "mcp"] as const;
 
-export const editsFreely = (mode: Mode): boolean => mode.capabilities.includes("edit") && mode.files === undefined;
+export const editsFreely = (mode: Allowance): boolean => mode.capabilities.includes("edit") && mode.files === undefined;
 
 /** A mode with all four groups and no file limit filters nothing. */
-export const isRestricted = (mode: Mode): boolean =>
+export const isRestricted = (mode: Allowance): boolean =>
   !editsFreely(mode) || !ALL_GROUPS.every((group) => mode.capabilities.includes(group));
 
 /** Why the mode does not allow a tool with these capabilities, if it does not. */
@@ -34,7 +37,7 @@ export function modeRefusal(mode: Mode, capabilities: readonly string[]): string
 }
 
 /** True if `next` allows anything that `current` does not. */
-export function widens(current: Mode | undefined, next: Mode): boolean {
+export function widens(current: Allowance | undefined, next: Allowance): boolean {
   if (!current || !isRestricted(current)) return false;
   if (!isRestricted(next) || next.capabilities.some((capability) => !current.capabilities.includes(capability)))
     return true;

@@ -22,6 +22,9 @@ export function parseMode(entry: unknown, source: Mode["source"]): Mode {
   if (!Array.isArray(groups)) throw new ConfigError("It needs groups, as a list. The list may be empty.");
   if (!Array.isArray(own) || own.some((each) => typeof each !== "string"))
     throw new ConfigError("capabilities must be a list of words.");
+  // Indented too little, it would silently allow every file.
+  const stray = Object.keys(entry).find((key) => /^file_?regex$/i.test(key));
+  if (stray) throw new ConfigError(`${stray} belongs in its group, as in [edit, { fileRegex: ... }].`);
   const parsed = groups.map(parseGroup);
   const repeated = parsed.find(({ name }, index) => parsed.findIndex((other) => other.name === name) < index);
   if (repeated) throw new ConfigError(`The group "${repeated.name}" is listed twice.`);

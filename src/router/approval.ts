@@ -25,9 +25,22 @@ const sha256 = (text: string): string => createHash("sha256").update(text).diges
 /** Grants are stored as digests, so that `state()` holds no command line or path. */
 export const grantFor = (...parts: readonly string[]): string => sha256(JSON.stringify(parts));
 
+/** An MCP server runs outside the sandbox, so only the user can keep its tools to a mode that limits edits. */
+function escapesMode(
+  { name, capabilities, paths, needsApproval }: Tool,
+  { workspace }: Conversation,
+): string | undefined {
+  const mayWrite = capabilities.includes("mcp") && !capabilities.includes("read") && !paths;
+  if (!mayWrite || needsApproval === false || workspace.sandbox.mode !== "read-only") return undefined;
+  return `The mode "${workspace.modes.current?.slug}" limits edits, and "${name}" is not marked read-only.`;
+}
+
 /** True if a tool with no planner has nothing to check before it runs. */
-export const runsUnchecked = (tool: Tool, { workspace }: Conversation): boolean =>
-  !tool.paths && !tool.needsApproval && (workspace.approval !== "untrusted" || isReadOnly(tool));
+export const runsUnchecked = (tool: Tool, conversation: Conversation): boolean =>
+  !tool.paths &&
+  !tool.needsApproval &&
+  (conversation.workspace.approval !== "untrusted" || isReadOnly(tool)) &&
+  escapesMode(tool, conversation) === undefined;
 
 /** The intent of a tool with no planner. A link counts both as itself and as its target. */
 export function declaredIntent(tool: Tool, args: unknown, cwd: string): Intent {
@@ -53,7 +66,9 @@ export async function assess(
   const paths = intent.paths ?? [];
   const forbidden = paths.flatMap((path) => workspace.writeRefusal(path) ?? []);
   const untrusted = workspace.approval === "untrusted" && !intent.safe && !isReadOnly(tool);
+  const beyondMode = escapesMode(tool, conversation);
   const reasons = [
+    ...(beyondMode === undefined ? [] : [beyondMode]),
     ...(intent.reason === undefined ? [] : [intent.reason]),
     ...(wanted ? [typeof wanted === "string" ? wanted : `"${tool.name}" needs approval.`] : []),
     ...forbidden.map((why) => `${why}.`),
@@ -64,6 +79,7 @@ export async function assess(
   const kinds = [
     intent.reason === undefined ? "policy" : "intent",
     typeof wanted === "string" ? wanted : String(!!wanted),
+    ...(beyondMode === undefined ? [] : [beyondMode]),
   ];
   return unanswered(conversation, {
     reason: reasons.join(" ") || "The approval policy is untrusted, and this call is not known to be safe.",

@@ -1,5 +1,5 @@
 import { DEFAULT_MODE } from "../modes/built-in.ts";
-import type { Mode } from "../modes/mode.ts";
+import { isRestricted, type Mode } from "../modes/mode.ts";
 import type { Registry } from "../registry.ts";
 import { Lifetime } from "./lifetime.ts";
 import { checkOptions, type RouterOptions, scopesOf } from "./options.ts";
@@ -40,7 +40,7 @@ export class Conversation {
     this.task = task;
     this.options = { ...options };
     const mode = state.mode ?? options.mode ?? (this.registry.config?.features.modes ? DEFAULT_MODE : undefined);
-    this.workspace = new RouterWorkspace(options, mode);
+    this.workspace = new RouterWorkspace(options, mode, state.allows);
     this.scopes = scopesOf(options);
     this.grants = new Set(state.grants);
     this.depth = this.#parent ? this.#parent.depth + 1 : (state.depth ?? 0);
@@ -63,9 +63,14 @@ export class Conversation {
     return [...this.#children].flatMap((child) => [child, ...child.descendants()]);
   }
 
-  addChild(task: TaskIdentity, state: RouterState): Conversation {
+  addChild(task: TaskIdentity, state: RouterState, context: unknown = this.options.context): Conversation {
     const { cwd, modes } = this.workspace;
-    const child = new Conversation(this, { ...this.options, cwd, state, modes: modes.loaded }, this.#face, task);
+    const child = new Conversation(
+      this,
+      { ...this.options, cwd, state, context, modes: modes.loaded },
+      this.#face,
+      task,
+    );
     this.#children.add(child);
     return child;
   }
@@ -77,12 +82,16 @@ export class Conversation {
   }
 
   state(): RouterState {
-    const mode = this.workspace.modes.current?.slug;
+    const mode = this.workspace.modes.current;
     const tasks = [...this.#children].map((child) => ({ ...(child.task as TaskIdentity), state: child.state() }));
     return {
       version: STATE_VERSION,
       grants: [...this.grants],
-      ...(mode !== undefined && { mode }),
+      ...(mode && { mode: mode.slug }),
+      ...(mode &&
+        isRestricted(mode) && {
+          allows: { capabilities: mode.capabilities, ...(mode.files && { files: mode.files }) },
+        }),
       ...(this.depth > 0 && { depth: this.depth }),
       ...(tasks.length > 0 && { tasks }),
     };

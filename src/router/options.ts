@@ -73,6 +73,11 @@ export function checkOptions(options: RouterOptions<never> | RouterOptions): voi
   for (const key of ["scopes", "writableRoots", "middleware"] as const) {
     if (options[key] !== undefined && !Array.isArray(options[key])) throw new ConfigError(`${key} must be a list.`);
   }
+  const odd = options.middleware?.findIndex((layer) => typeof layer !== "function") ?? -1;
+  if (odd >= 0) throw new ConfigError(`middleware[${odd}] must be a function (call, ctx, next).`);
+  for (const key of ["approve", "onEvent", "onTask"] as const) {
+    if (options[key] != null && typeof options[key] !== "function") throw new ConfigError(`${key} must be a function.`);
+  }
 }
 
 /** `undefined` means that the conversation is not limited by scopes. */

@@ -1,11 +1,11 @@
-import { type ToolOutput, textBlock, textOf } from "../core/content.ts";
+import { readBlocks, type ToolOutput, textBlock, textOf } from "../core/content.ts";
 import { messageOf } from "../core/errors.ts";
-import type { JsonValue } from "../core/json.ts";
-import { fail, ok, type Result } from "../core/result.ts";
+import { isObject, type JsonValue } from "../core/json.ts";
+import { fail, ok, type Result, type ToolError } from "../core/result.ts";
 import { explain } from "../schema/explain.ts";
 import { showIssues } from "../schema/path.ts";
 import { compiledOutput } from "../spec/schemas.ts";
-import { outcomeOf, type Tool } from "../tool.ts";
+import { outcomeOf, reply, type Tool } from "../tool.ts";
 
 const NOTHING: Result<ToolOutput> = ok(Object.freeze({ content: Object.freeze([]) }));
 
@@ -25,7 +25,11 @@ export function resultOf(returned: unknown, tool: Tool): Result<ToolOutput> {
     const isStructured = compiledOutput(tool.spec)?.normal.root.type === "string";
     return ok({ content: [textBlock(returned)], ...(isStructured && { structuredContent: returned }) });
   }
-  if (invoked.has(returned as object)) return returned as Result<ToolOutput>;
+  if (invoked.has(returned as object)) {
+    const nested = returned as Result<ToolOutput>;
+    // The tool that was called exists, and its statistics and its span must not say otherwise.
+    return !nested.ok && nested.error.kind === "unknown-tool" ? fail("failed", nested.error.message) : nested;
+  }
   const made = outcomeOf(returned);
   if (made && (!made.ok || made.value.structuredContent === undefined)) return made;
   try {
@@ -38,6 +42,18 @@ export function resultOf(returned: unknown, tool: Tool): Result<ToolOutput> {
   } catch (error) {
     return fail("invalid-output", `"${tool.name}" ran, but its result is not JSON: ${messageOf(error)}`);
   }
+}
+
+/** Reads what a middleware returned. As with a handler, nothing that a wire could not write gets past here. */
+export function resultOfMiddleware(returned: unknown, tool: Tool): Result<ToolOutput> {
+  const { ok: succeeded, value, error } = isObject(returned) ? returned : ({} as Record<string, unknown>);
+  if (succeeded === true && isObject(value) && Array.isArray(value.content))
+    return resultOf(reply(ok({ ...value, content: readBlocks(value.content) })), tool);
+  if (succeeded === true || !isObject(error) || typeof error.message !== "string")
+    return fail("failed", "A middleware gave no Result. It should return what next() gives.");
+  const { kind, message, content } = error;
+  const read = { ...error, kind: typeof kind === "string" ? kind : "failed", message };
+  return { ok: false, error: { ...read, ...(content != null && { content: readBlocks(content) }) } as ToolError };
 }
 
 /** `JSON.stringify` would write these as `{}`, and their content would be lost without a word. */

@@ -13,12 +13,24 @@ import type { Conversation } from "./conversation.ts";
 
 export type CallableTool = Tool & { readonly spec: CallableSpec; readonly run: Handler };
 
-/** Why the conversation neither sees nor runs this tool, if that is so. */
-export function hiddenBecause(tool: Tool, { scopes, options }: Conversation): string | undefined {
+/** Why the conversation neither sees nor runs this tool, if that is so. A call's own context can only hide more. */
+export function hiddenBecause(
+  tool: Tool,
+  { scopes, options }: Conversation,
+  context: unknown = options.context,
+): string | undefined {
   const missing = scopes && tool.scopes?.find((scope) => !scopes.has(scope));
   if (missing !== undefined) return `it needs the scope "${missing}"`;
+  if (!tool.visible) return undefined;
+  const isVisibleIn = (each: unknown): boolean => {
+    const answer: unknown = tool.visible?.(each as never);
+    if (!(answer instanceof Promise)) return Boolean(answer);
+    answer.catch(() => undefined);
+    throw new TypeError("visible() must answer at once, and it gave a promise");
+  };
   try {
-    return !tool.visible || tool.visible(options.context as never) ? undefined : "it is not available in this context";
+    const isVisible = isVisibleIn(options.context) && (context === options.context || isVisibleIn(context));
+    return isVisible ? undefined : "it is not available in this context";
   } catch (error) {
     return `its visibility check failed (${messageOf(error)})`;
   }
@@ -30,7 +42,12 @@ export const shownTools = (registry: Registry, conversation: Conversation): read
     .filter((tool) => (hiddenBecause(tool, conversation) ?? outOfMode(tool, NO_INTENT, conversation)) === undefined);
 
 /** The tool that a call names, if this conversation has it. `refusal` follows once the call has its turn. */
-export function permittedTool(name: string, registry: Registry, conversation: Conversation): Result<CallableTool> {
+export function permittedTool(
+  name: string,
+  registry: Registry,
+  conversation: Conversation,
+  context?: unknown,
+): Result<CallableTool> {
   const tool = registry.find(name);
   if (!tool) {
     const names = shownTools(registry, conversation).map((each) => each.name);
@@ -38,7 +55,7 @@ export function permittedTool(name: string, registry: Registry, conversation: Co
   }
   if (!isCallable(tool.spec))
     return fail("unknown-tool", `"${name}" is run by the model's provider and cannot be called here.`);
-  const hidden = hiddenBecause(tool, conversation);
+  const hidden = hiddenBecause(tool, conversation, context);
   if (hidden !== undefined) return fail("denied", `"${name}" cannot be called: ${hidden}. Use another tool.`);
   return ok(tool as CallableTool);
 }

@@ -2,7 +2,6 @@
 
 import type { ToolOutput } from "../core/content.ts";
 import { messageOf } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
 import { type Failure, fail, type Result } from "../core/result.ts";
 import { HOST, plannerOf } from "../handlers/host.ts";
 import { type Arguments, readArguments } from "../schema/arguments.ts";
@@ -14,7 +13,7 @@ import { declaredIntent, runsUnchecked } from "./approval.ts";
 import type { Call } from "./call.ts";
 import { type Attempt, CallContext } from "./context.ts";
 import { Lifetime } from "./lifetime.ts";
-import { checkedOutput, resultOf, returnable } from "./output.ts";
+import { checkedOutput, resultOf, resultOfMiddleware, returnable } from "./output.ts";
 import { type CallableTool, NO_INTENT, permittedTool, refusal } from "./permit.ts";
 import type { Turn } from "./turns.ts";
 import type { Middleware, MiddlewareCall } from "./types.ts";
@@ -90,7 +89,7 @@ function admit(call: Call, sent: Sent, context: unknown): Outcome | Promise<Outc
   if (call.parent && call.chain.length > invokeDepth + 1) {
     return fail("limit", `Calls nest deeper than the limit of ${invokeDepth}: ${call.chain.join(" > ")}.`);
   }
-  const permitted = permittedTool(call.name, call.registry, conversation);
+  const permitted = permittedTool(call.name, call.registry, conversation, context);
   if (!permitted.ok) return permitted;
   const tool = permitted.value;
   const args = reportedArguments(call, tool, sent);
@@ -155,10 +154,9 @@ function throughMiddleware(
         if (invalid && passed.name === call.name && passed.arguments === outer.args) return invalid;
         return await lifetime.paused(() => freshAttempt(outer, passed, ctx), true);
       }
-      const result = await layer(passed, ctx, (next = passed, nextCtx = ctx) => step(index + 1, next, nextCtx));
-      return isOutcome(result)
-        ? result
-        : fail("failed", "A middleware gave no Result. It should return what next() gives.");
+      const next = (nextCall = passed, nextCtx = ctx): Promise<Outcome> =>
+        step(index + 1, nextCall, nextCtx.context === ctx.context ? nextCtx : invokingAsItself(outer, nextCtx));
+      return resultOfMiddleware(await layer(passed, ctx, next), tool);
     } catch (error) {
       return lifetime.failure ?? threw(call.name, error);
     }
@@ -167,6 +165,7 @@ function throughMiddleware(
   const first = {
     id: call.id,
     ...(call.parent && { parentId: call.parent.id }),
+    ...(call.conversation.task && { taskId: call.conversation.task.id }),
     name: call.name,
     arguments: outer.args,
   };
@@ -174,14 +173,14 @@ function throughMiddleware(
   return lifetime.race(answered.then((result) => checkedOutput(result, tool)));
 }
 
-const isOutcome = (value: unknown): value is Outcome =>
-  isObject(value) &&
-  (value.ok === true
-    ? isObject(value.value) && Array.isArray(value.value.content)
-    : isObject(value.error) && typeof value.error.message === "string");
+/** Otherwise the middleware further in would make its calls with the context that was replaced. */
+const invokingAsItself = (outer: Attempt, ctx: ToolContext): ToolContext => ({
+  ...ctx,
+  invoke: (name, args) => invoke({ ...outer, context: ctx.context }, name, args),
+});
 
 async function freshAttempt({ call }: Attempt, passed: MiddlewareCall, ctx: ToolContext): Promise<Outcome> {
-  const tool = permittedTool(passed.name, call.registry, call.conversation);
+  const tool = permittedTool(passed.name, call.registry, call.conversation, ctx.context);
   if (!tool.ok) return tool;
   const args = reportedArguments(call, tool.value, passed);
   if (!args.ok) return args;

@@ -1,5 +1,6 @@
 import { ConfigError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
+import type { Allowance } from "../modes/mode.ts";
 
 /** What of a conversation can outlive its process, as JSON. Shell sessions and spill files cannot. */
 export interface RouterState {
@@ -7,6 +8,8 @@ export interface RouterState {
   /** Digests of what was approved for the session. */
   readonly grants: readonly string[];
   readonly mode?: string;
+  /** What a restricted mode allowed, since the model may have edited its file. */
+  readonly allows?: Allowance;
   /** How many tasks lie above this one. */
   readonly depth?: number;
   /** The child tasks that are still open. */
@@ -23,6 +26,11 @@ export const STATE_VERSION = 1;
 
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === "string");
 
+const isAllowance = (value: unknown): boolean =>
+  isObject(value) &&
+  isNames(value.capabilities) &&
+  (value.files === undefined || (isObject(value.files) && typeof value.files.regex === "string"));
+
 const isTask = (task: unknown): boolean =>
   isObject(task) && typeof task.id === "string" && typeof task.message === "string" && isState(task.state);
 
@@ -31,6 +39,7 @@ const isState = (state: unknown): state is RouterState =>
   state.version === STATE_VERSION &&
   isNames(state.grants) &&
   (state.mode === undefined || typeof state.mode === "string") &&
+  (state.allows === undefined || isAllowance(state.allows)) &&
   (state.depth === undefined || Number.isInteger(state.depth)) &&
   (state.tasks === undefined || (Array.isArray(state.tasks) && state.tasks.every(isTask)));
 

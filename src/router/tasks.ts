@@ -5,6 +5,7 @@ import type { Mode } from "../modes/mode.ts";
 import { reply, toolResult } from "../tool.ts";
 import type { Attempt } from "./context.ts";
 import type { Router } from "./router.ts";
+import { STATE_VERSION } from "./state.ts";
 
 /** A child task, which `new_task` made. */
 export interface Task<R = Router> {
@@ -23,7 +24,7 @@ export interface Task<R = Router> {
 export type TaskRunner<R = Router> = (task: Task<R>, options: { readonly signal: AbortSignal }) => unknown;
 
 /** Makes the child, and gives what a handler gives: the harness's result, or with no `onTask` the child's handle. */
-export async function startTask({ call, lifetime }: Attempt, brief: TaskBrief): Promise<unknown> {
+export async function startTask({ call, lifetime, context }: Attempt, brief: TaskBrief): Promise<unknown> {
   const parent = call.conversation;
   const { taskDepth, openTasks } = parent.workspace.limits;
   if (parent.depth >= taskDepth) {
@@ -35,7 +36,11 @@ export async function startTask({ call, lifetime }: Attempt, brief: TaskBrief): 
     return reply(fail("limit", `There are already ${openTasks} open tasks, which is the limit. Do the work here.`));
   }
   const { mode, ...told } = brief;
-  const child = parent.addChild({ id: `task_${randomUUID()}`, ...told }, { ...parent.state(), mode, tasks: [] });
+  const child = parent.addChild(
+    { id: `task_${randomUUID()}`, ...told },
+    { version: STATE_VERSION, grants: [...parent.grants], mode },
+    context,
+  );
   const task = child.handle();
   const { onTask } = parent.options;
   if (!onTask) return toolResult([`Started the task ${task.id} in the mode ${mode}.`], { taskId: task.id, mode });

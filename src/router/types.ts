@@ -59,6 +59,7 @@ export type EventListener = (event: RouterEvent) => void;
 export interface MiddlewareCall {
   readonly id: string;
   readonly parentId?: string;
+  readonly taskId?: string;
   readonly name: string;
   /** Already repaired. If they are invalid, they are as sent, and `next` gives the error. */
   readonly arguments: unknown;

@@ -12,10 +12,24 @@ import {
 } from "../core/policy.ts";
 import { isInside, writeRefusal } from "../files/path-policy.ts";
 import type { Owned, Workspace } from "../handlers/host.ts";
-import { loadModes } from "../modes/load-modes.ts";
-import { editsFreely } from "../modes/mode.ts";
+import { type LoadedModes, loadModes } from "../modes/load-modes.ts";
+import { type Allowance, editsFreely } from "../modes/mode.ts";
 import { ModeState } from "../modes/mode-state.ts";
 import { limitsOf, type RouterOptions, realFolder } from "./options.ts";
+
+/** What was last said, since a server makes a router for each request. */
+let lastWarning = "";
+
+/** The harness never sees these failures, and a broken file may have been meant to narrow the mode in use. */
+function loadModesAloud(cwd: string): LoadedModes {
+  const loaded = loadModes({ cwd });
+  const warning = loaded.failures.map(({ message }) => message).join("\n");
+  if (warning !== "" && warning !== lastWarning) {
+    lastWarning = warning;
+    process.emitWarning(warning);
+  }
+  return loaded;
+}
 
 /** A conversation's folder and policy, and whatever its handlers started there. */
 export class RouterWorkspace implements Workspace {
@@ -30,7 +44,7 @@ export class RouterWorkspace implements Workspace {
   #tempDir: string | undefined;
   #closed = false;
 
-  constructor(options: RouterOptions, mode: string | undefined) {
+  constructor(options: RouterOptions, mode: string | undefined, allowedBefore?: Allowance) {
     this.cwd = realFolder("cwd", options.cwd ?? ".");
     this.shell = options.shell ?? {};
     this.policy = {
@@ -43,7 +57,7 @@ export class RouterWorkspace implements Workspace {
     };
     this.approval = oneOf("approval policy", options.approval ?? "on-request", APPROVAL_POLICIES);
     this.limits = limitsOf(options.limits);
-    this.modes = new ModeState(() => options.modes ?? loadModes({ cwd: this.cwd }), mode);
+    this.modes = new ModeState(() => options.modes ?? loadModesAloud(this.cwd), mode, allowedBefore);
   }
 
   get sandbox(): SandboxPolicy {

@@ -48,6 +48,7 @@ test.each([
   ["UTF-16", Buffer.from(`\uFEFF${YAML}`, "utf16le")],
   ["Windows-1252", Buffer.from(YAML, "latin1")],
   ["YAML pasted from a page", YAML.replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length))],
+  ["YAML with no-break spaces after keys and dashes", YAML.replace(/([:-]) /g, "$1\u00a0")],
   ["other letter case", YAML.replace("- read", "- Read")],
   ["JSON with a comment and a trailing comma", `// modes\n${json(docs).replace(/]}$/, ",]}")}`],
 ])("%s gives the clean file's modes", (_name, file) => {
@@ -60,6 +61,7 @@ test.each([
   [{ groups: ["read", "read"] }, "listed twice"],
   [{ groups: [["edit", { fileRegex: "(" }]] }, "does not compile"],
   [{ groups: [["edit", { fileregex: "x" }]] }, 'Did you mean "fileRegex"?'],
+  [{ groups: ["edit"], fileRegex: "x" }, "belongs in its group"],
   [{ groups: "read" }, "as a list"],
   [{ roleDefinition: " " }, "needs roleDefinition"],
   [{ slug: "no spaces" }, "only letters"],

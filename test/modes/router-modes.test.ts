@@ -195,5 +195,5 @@ test("a stored state of version 1 opens whole", () => {
   const state = JSON.parse(
     readFileSync(new URL("../../fixtures/formats/router-state-1.json", import.meta.url), "utf8"),
   );
-  expect(setUp({ state }).router.state()).toEqual(state);
+  expect(setUp({ state }).router.state()).toMatchObject(state);
 });

@@ -229,3 +229,9 @@ test("a handler may return what ctx.invoke gave, and a failure stays one", async
   expect(textOf(await router.call("alias", { n: 1 }))).toBe('{"n":1}');
   expect(errorOf(await router.call("alias")).kind).toBe("invalid-arguments");
 });
+
+test("a tool that invokes an unknown one is not itself counted as unknown", async () => {
+  const stats = collectStats();
+  await routerOf([tool("outer", (_args, ctx) => ctx.invoke("gone"))], { onEvent: stats.onEvent }).call("outer");
+  expect(stats.snapshot()).toMatchObject([{ tool: "(unknown)" }, { tool: "outer", errors: { failed: 1 } }]);
+});

@@ -31,6 +31,8 @@ export interface Started {
   readonly command: string;
   /** True if it runs outside a sandbox that the policy calls for. */
   readonly escaped: boolean;
+  /** True if the sandbox policy let it write when it began. */
+  readonly writable: boolean;
 }
 
 export interface Followed {
@@ -114,7 +116,15 @@ async function runOnce(
   };
   const job = await shellStateOf(workspace).jobs.start(launch, outputEvents(ctx), ctx.signal);
   if (!job.ok) return { result: job };
-  return follow({ job: job.value, command, escaped: !sandbox && policy.mode !== "danger-full-access" }, ctx);
+  return follow(
+    {
+      job: job.value,
+      command,
+      escaped: !sandbox && policy.mode !== "danger-full-access",
+      writable: policy.mode !== "read-only",
+    },
+    ctx,
+  );
 }
 
 /** Streams a job's output as this call's events. */
