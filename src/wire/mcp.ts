@@ -60,7 +60,7 @@ function readCall(request: Fields): WireCall {
   return { id: request.id === undefined ? "" : String(request.id), name, kind: "function", arguments: args };
 }
 
-function writeAnswer({ result }: Answer): McpAnswer {
+export function mcpAnswerOf(result: Answer["result"]): McpAnswer {
   if (!result.ok)
     return {
       content: [textBlock(result.error.message || "The call failed."), ...(result.error.content ?? [])],
@@ -88,5 +88,5 @@ export const mcp: Wire<McpWireTool, McpCall | McpAnswer> = {
   declare: (tools) => tools.map(declare),
   readCalls: (request) => [request].flat().map((each) => readCall(fieldsOf(each))),
   writeCalls: (calls) => calls.map(({ name, arguments: args }) => ({ name, arguments: fieldsOf(args) })),
-  writeAnswers: (answers) => answers.map(writeAnswer),
+  writeAnswers: (answers) => answers.map(({ result }) => mcpAnswerOf(result)),
 };

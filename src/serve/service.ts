@@ -1,0 +1,189 @@
+import type { ToolOutput } from "../core/content.ts";
+import { isObject } from "../core/json.ts";
+import { fail, type Result } from "../core/result.ts";
+import type { Registry } from "../registry.ts";
+import type { RouterOptions } from "../router/options.ts";
+import type { ApprovalRequest, CallOptions } from "../router/types.ts";
+import { IN_PLACE } from "../schema/expansion.ts";
+import { eachChild, type Node, type Normal } from "../schema/node.ts";
+import { compiledInput } from "../spec/schemas.ts";
+import { isCallable } from "../spec/tool-spec.ts";
+import { type McpWireTool, mcp } from "../wire/mcp.ts";
+import { wireNames } from "../wire/names.ts";
+import { CallerState } from "./caller-state.ts";
+
+/** Who is calling. Callers with one `id` share shell sessions, tasks and approvals, and no others do. */
+export interface Caller {
+  readonly id: string;
+  /** Names in the router's `roles`. With neither this nor `scopes`, the router's own options decide. */
+  readonly role?: string | readonly string[] | undefined;
+  readonly scopes?: readonly string[] | undefined;
+}
+
+/** The options of each caller's router. The caller answers approvals and drives child tasks. */
+export type ServedRouterOptions = Omit<RouterOptions, "wire" | "strict" | "approve" | "onTask" | "state">;
+
+export interface ServiceOptions {
+  readonly router?: ServedRouterOptions | ((caller: Caller) => ServedRouterOptions) | undefined;
+  /** Calls that one caller may have running or waiting at once. */
+  readonly callsPerCaller?: number | undefined;
+}
+
+export interface ServedCall {
+  readonly id?: string | undefined;
+  /** The name in the listing, or the registry's. */
+  readonly name: string;
+  readonly arguments?: unknown;
+  /** A child task's id. Default: the `task_id` argument, or else the caller's own task. */
+  readonly task?: string | undefined;
+}
+
+export const DEFAULT_CALLS_PER_CALLER = 256;
+
+/** A model can put a handle only in the arguments, so with the mode tools every listed tool takes this one. */
+const TASK_ARGUMENT = "task_id";
+const TASK_SCHEMA = { type: "string", description: "Run in this child task, from new_task." };
+
+/** What every transport serves: one registry, and a router for each caller and task. It knows no protocol. */
+export class Service {
+  #registry: Registry;
+  /** Registry names, by the listed names that differ from them. */
+  #originals: ReadonlyMap<string, string>;
+  readonly #options: ServiceOptions;
+  readonly #callers = new Map<string, CallerState>();
+  readonly #listeners = new Set<() => void>();
+  #running = 0;
+  #onIdle: (() => void) | undefined;
+  #stopped: Promise<void> | undefined;
+
+  constructor(registry: Registry, options: ServiceOptions = {}) {
+    this.#registry = registry;
+    this.#originals = originalsOf(registry);
+    this.#options = options;
+  }
+
+  get stopping(): boolean {
+    return this.#stopped !== undefined;
+  }
+
+  /**
+   * Makes the caller's router, so that options which cannot work are found at the start.
+   * @throws ConfigError
+   */
+  admit(caller: Caller): CallerState {
+    let state = this.#callers.get(caller.id);
+    if (!state) {
+      const { router = {} } = this.#options;
+      const given = typeof router === "function" ? router(caller) : router;
+      const rights = caller.role !== undefined || caller.scopes ? { role: caller.role, scopes: caller.scopes } : {};
+      state = new CallerState(this.#registry, { ...given, ...rights });
+      this.#callers.set(caller.id, state);
+    }
+    return state;
+  }
+
+  /** The caller's tools. A mode never changes the list: it is enforced when a call is made. */
+  list(caller: Caller): McpWireTool[] {
+    const tools = this.admit(caller).listing.specs();
+    if (!this.#registry.config?.features.modes) return tools;
+    return tools.map((tool) => {
+      if (!this.#takesTaskArgument(this.#originals.get(tool.name) ?? tool.name)) return tool;
+      const properties = { ...(tool.inputSchema.properties as object), [TASK_ARGUMENT]: TASK_SCHEMA };
+      return { ...tool, inputSchema: { ...tool.inputSchema, properties } };
+    });
+  }
+
+  /** Runs one call. Never rejects. */
+  async call(caller: Caller, call: ServedCall, options?: CallOptions): Promise<Result<ToolOutput>> {
+    if (this.stopping) return fail("cancelled", "The server is stopping, so nothing ran. Call again.");
+    const state = this.admit(caller);
+    const { callsPerCaller = DEFAULT_CALLS_PER_CALLER } = this.#options;
+    if (state.running >= callsPerCaller) {
+      return fail(
+        "limit",
+        `You have ${callsPerCaller} calls in flight, which is the limit, so nothing ran. Wait for one.`,
+      );
+    }
+    const { task, ...routed } = this.#routed(call);
+    const router = state.routerFor(task);
+    if (!router.ok) return router;
+    state.running++;
+    this.#running++;
+    try {
+      return await router.value.dispatch(routed, options);
+    } finally {
+      if (this.#registry.find(routed.name)?.capabilities.includes("modes")) await state.makeRoomForTasks();
+      state.running--;
+      if (--this.#running === 0) this.#onIdle?.();
+    }
+  }
+
+  /** The approval that a call needs before it has any effect, if it needs one. */
+  async review(caller: Caller, call: ServedCall): Promise<ApprovalRequest | undefined> {
+    const { task, name, arguments: args } = this.#routed(call);
+    const router = this.admit(caller).routerFor(task);
+    if (!router.ok) return undefined;
+    return (await router.value.review({ name, arguments: args as Record<string, unknown> }))[0];
+  }
+
+  /** Swaps the tools for every caller. Calls in flight finish on the old ones. */
+  replace(registry: Registry): void {
+    this.#registry = registry;
+    this.#originals = originalsOf(registry);
+    for (const state of this.#callers.values()) state.replace(registry);
+    for (const listener of this.#listeners) listener();
+  }
+
+  /** Hears of each `replace`, until the returned function is called. */
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Takes no more calls, gives those in flight `graceMs` to finish, cancels the rest, and ends every router. */
+  stop(graceMs: number): Promise<void> {
+    this.#stopped ??= (async () => {
+      let timer: NodeJS.Timeout | undefined;
+      if (this.#running > 0) {
+        await new Promise<void>((resolve) => {
+          this.#onIdle = resolve;
+          timer = setTimeout(resolve, graceMs);
+        });
+      }
+      clearTimeout(timer);
+      await Promise.all([...this.#callers.values()].map((state) => state.close()));
+    })();
+    return this.#stopped;
+  }
+
+  #routed({ id, name: listed, arguments: args, task }: ServedCall): ServedCall {
+    const name = this.#originals.get(listed) ?? listed;
+    if (!isObject(args) || !(TASK_ARGUMENT in args) || !this.#takesTaskArgument(name))
+      return { id, name, arguments: args, task };
+    const { [TASK_ARGUMENT]: handle, ...own } = args;
+    return { id, name, arguments: own, task: task ?? (handle === null || handle === "" ? undefined : String(handle)) };
+  }
+
+  /** A tool that has a `task_id` of its own keeps it. */
+  #takesTaskArgument(name: string): boolean {
+    const spec = this.#registry.config?.features.modes ? this.#registry.find(name)?.spec : undefined;
+    const input = spec && isCallable(spec) ? compiledInput(spec) : undefined;
+    return input?.ok === true && !mentions(input.value.normal, TASK_ARGUMENT);
+  }
+}
+
+/** True if the root, or anything that applies to the root, declares this property. */
+function mentions(normal: Normal, key: string): boolean {
+  const nodes = new Set([normal.root]);
+  for (const node of nodes) {
+    if (node.properties && Object.hasOwn(node.properties, key)) return true;
+    if (node.$ref !== undefined) nodes.add(normal.defs.get(node.$ref) as Node);
+    eachChild(node, (child, slot) => IN_PLACE.has(slot) && nodes.add(child));
+  }
+  return false;
+}
+
+function originalsOf(registry: Registry): ReadonlyMap<string, string> {
+  const names = registry.list().map((tool) => tool.name);
+  return new Map([...wireNames(names, mcp.names)].map(([name, listed]) => [listed, name]));
+}
