@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { messageOf } from "../core/errors.ts";
 import { stableJson } from "../core/json.ts";
-import { fail, ok, type Result } from "../core/result.ts";
+import { type Failure, fail, ok, type Result } from "../core/result.ts";
 import { resolveEntry, resolveReal } from "../files/path-policy.ts";
 import type { Intent } from "../handlers/host.ts";
 import { isReadOnly, type Tool } from "../tool.ts";
@@ -128,11 +128,11 @@ export async function ask(
   if (!answer.ok) return answer;
   if (decision === "session") for (const grant of question.grants) call.conversation.grants.add(grant);
   if (decision === "session" || decision === "once") return ok(undefined);
-  return fail(
-    "denied",
-    `The user refused this call. ${message || "Do not repeat it; find another way, or ask the user."}`,
-  );
+  return userRefusal(message);
 }
+
+export const userRefusal = (message: string | undefined): Failure =>
+  fail("denied", `The user refused this call. ${message || "Do not repeat it; find another way, or ask the user."}`);
 
 async function answerTo(call: Call, request: ApprovalRequest, lifetime: Lifetime): Promise<Result<Approval>> {
   const given = call.decisions.filter(({ callId }) => callId === request.callId);

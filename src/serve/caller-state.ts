@@ -1,43 +1,72 @@
+import type { ToolOutput } from "../core/content.ts";
 import { DEFAULT_LIMITS } from "../core/limits.ts";
 import { fail, ok, type Result } from "../core/result.ts";
 import type { Registry } from "../registry.ts";
 import type { RouterOptions } from "../router/options.ts";
 import { createRouter, createUnmodedRouter, type WireRouter } from "../router/router.ts";
 import type { RouterState } from "../router/state.ts";
+import type { CallOptions } from "../router/types.ts";
+import type { ToolCall } from "../spec/tool-spec.ts";
+
+type TaskCall = Pick<ToolCall, "name"> & Partial<ToolCall> & { readonly task?: string | undefined };
 
 /** One caller's routers: its own task, and the child tasks that it started. */
 export class CallerState {
+  /** Calls that are running or waiting. */
   running = 0;
   /** In no mode, and never called: it only says which tools the caller has. */
   readonly listing: WireRouter<"mcp">;
   readonly #router: WireRouter<"mcp">;
   readonly #openTasks: number;
-  /** The open child tasks, least recently used first. */
-  readonly #tasks = new Set<string>();
+  /** How many calls each open child task has in flight, least recently used first. */
+  readonly #tasks = new Map<string, { calls: number }>();
 
   constructor(registry: Registry, options: Omit<RouterOptions, "wire" | "onTask">) {
-    this.#router = createRouter(registry, { ...options, wire: "mcp" });
     this.listing = createUnmodedRouter(registry, { ...options, wire: "mcp" });
     this.#openTasks = options.limits?.openTasks ?? DEFAULT_LIMITS.openTasks;
+    // The spare place lets a new task start before an old one is closed for it.
+    const limits = { ...options.limits, openTasks: this.#openTasks + 1 };
+    this.#router = createRouter(registry, { ...options, limits, wire: "mcp" });
   }
 
   routerFor(task: string | undefined): Result<WireRouter<"mcp">> {
-    if (task === undefined) return ok(this.#router);
-    const child = this.#router.task(task);
-    if (!child)
-      return fail("invalid-arguments", "You have no open task with that id on this server. Start one with new_task.");
-    this.#tasks.delete(task);
-    this.#tasks.add(task);
-    return ok(child.router);
+    const router = task === undefined ? this.#router : this.#router.task(task)?.router;
+    if (router) return ok(router);
+    return fail("invalid-arguments", "You have no open task with that id on this server. Start one with new_task.");
   }
 
-  /** A remote caller never says that a task is over, so at the limit the one that was idle longest is closed. */
-  async makeRoomForTasks(): Promise<void> {
+  async dispatch({ task, ...call }: TaskCall, options: CallOptions | undefined): Promise<Result<ToolOutput>> {
+    const router = this.routerFor(task);
+    if (!router.ok) return router;
+    const usage = task === undefined ? undefined : this.#touch(task);
+    if (usage) usage.calls++;
+    this.running++;
+    try {
+      const result = await router.value.dispatch(call, options);
+      // Any tool may have started a task, through `ctx.invoke`.
+      if (router.value.registry.config?.features.modes) await this.#closeIdlestTask();
+      return result;
+    } finally {
+      this.running--;
+      if (usage) usage.calls--;
+    }
+  }
+
+  #touch(task: string): { calls: number } {
+    const usage = this.#tasks.get(task) ?? { calls: 0 };
+    this.#tasks.delete(task);
+    this.#tasks.set(task, usage);
+    return usage;
+  }
+
+  /** A remote caller never says that a task is over, so past the limit the one that was idle longest is closed. */
+  async #closeIdlestTask(): Promise<void> {
     const open = new Map(tasksIn(this.#router.state()));
-    for (const id of this.#tasks) if (!open.has(id)) this.#tasks.delete(id);
-    for (const id of open.keys()) this.#tasks.add(id);
-    const idlest = [...this.#tasks].slice(0, -1).find((id) => !open.get(id)?.tasks);
-    if (open.size >= this.#openTasks && idlest !== undefined) await this.#router.task(idlest)?.router.close();
+    for (const id of this.#tasks.keys()) if (!open.has(id)) this.#tasks.delete(id);
+    for (const id of open.keys()) if (!this.#tasks.has(id)) this.#touch(id);
+    if (open.size <= this.#openTasks) return;
+    const idlest = [...this.#tasks].slice(0, -1).find(([id, { calls }]) => calls === 0 && !open.get(id)?.tasks);
+    if (idlest) await this.#router.task(idlest[0])?.router.close();
   }
 
   replace(registry: Registry): void {

@@ -5,7 +5,7 @@ import type { Approval, ApprovalRequest } from "../router/types.ts";
 
 export function elicitationOf(request: ApprovalRequest): ElicitRequestFormParams {
   const { tool, reason, command, diff } = request;
-  const subject = command ?? diff ?? JSON.stringify(request.arguments, undefined, 2);
+  const subject = [command, diff].filter(Boolean).join("\n\n") || JSON.stringify(request.arguments, undefined, 2);
   return {
     message: `Allow ${tool}? ${reason}\n\n${subject}`,
     requestedSchema: {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -12,6 +13,7 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import type { PromptRegistry } from "../agent/prompts.ts";
 import type { ToolOutput } from "../core/content.ts";
 import { MAX_TIMER_MS } from "../core/limits.ts";
 import { META } from "../core/meta-keys.ts";
@@ -19,14 +21,17 @@ import type { Result } from "../core/result.ts";
 import { VERSION } from "../core/version.ts";
 import type { Approver, EventListener } from "../router/types.ts";
 import { approvalOf, cannotAsk, elicitationOf } from "./elicitation.ts";
+import { servePrompts } from "./mcp-prompts.ts";
 import { toCallToolResult } from "./meta.ts";
-import { RepeatedCalls } from "./repeated-calls.ts";
-import type { Caller, ServedCall, Service } from "./service.ts";
+import { isRoundState, RepeatedCalls } from "./repeated-calls.ts";
+import { type Caller, type ServedCall, type Service, taskIdOf } from "./service.ts";
 
 export interface McpFaceOptions {
   /** What clients show as the server's name. Default: `toolrack`. */
   readonly name?: string | undefined;
   readonly instructions?: string | undefined;
+  /** Served as MCP prompts, each in its latest version. */
+  readonly prompts?: PromptRegistry | undefined;
 }
 
 const APPROVAL = "approval";
@@ -45,19 +50,31 @@ export class McpFace {
 
   /** `lasting` says that the connection outlives one request, so that the server can tell it of list changes. */
   serverFor(caller: Caller, era: McpRequestContext["era"], lasting: boolean): Server {
-    const { name = "toolrack", instructions } = this.#options;
-    const server = new Server(
-      { name, version: VERSION },
-      { capabilities: { tools: { listChanged: lasting || era === "modern" } }, ...(instructions && { instructions }) },
-    );
+    const { name = "toolrack", instructions, prompts } = this.#options;
+    const capabilities = { tools: { listChanged: lasting || era === "modern" }, ...(prompts && { prompts: {} }) };
+    const server = new Server({ name, version: VERSION }, { capabilities, ...(instructions && { instructions }) });
+    const connection = lasting ? this.#watch(server) : undefined;
     server.setRequestHandler("tools/list", () => ({ tools: this.#service.list(caller) }) as ListToolsResult);
     server.setRequestHandler("tools/call", ({ params }, ctx) => {
-      const task = ctx.mcpReq._meta?.[META.task];
-      const call = { name: params.name, arguments: params.arguments, task: task == null ? undefined : String(task) };
-      return era === "modern" ? this.#callRepeating(caller, call, ctx) : this.#callAsking(caller, call, ctx, server);
+      const call = { name: params.name, arguments: params.arguments, task: taskIdOf(ctx.mcpReq._meta?.[META.task]) };
+      return era === "modern"
+        ? this.#callRepeating(caller, call, ctx, connection)
+        : this.#callAsking(caller, call, ctx, server);
     });
-    if (lasting) server.onclose = this.#service.onChange(() => void server.sendToolListChanged().catch(() => {}));
+    if (prompts) servePrompts(server, prompts);
     return server;
+  }
+
+  /** Tells a lasting connection of list changes. The signal aborts when it ends. */
+  #watch(server: Server): AbortSignal {
+    const controller = new AbortController();
+    setMaxListeners(0, controller.signal);
+    const stopListening = this.#service.onChange(() => void server.sendToolListChanged().catch(() => {}));
+    server.onclose = () => {
+      stopListening();
+      controller.abort();
+    };
+    return controller.signal;
   }
 
   /** The older generation: the server asks while the call waits. */
@@ -66,31 +83,43 @@ export class McpFace {
       canBeAsked(server.getClientCapabilities())
         ? approvalOf(await ctx.mcpReq.elicitInput(elicitationOf(request), { signal, timeout: MAX_TIMER_MS }))
         : cannotAsk();
-    return answer(
-      call,
-      await this.#service.call(caller, call, { signal: ctx.mcpReq.signal, onEvent: progressTo(ctx), approve }),
-    );
+    const options = { signal: ctx.mcpReq.signal, onEvent: progressTo(ctx), approve };
+    return this.#answer(call, await this.#service.call(caller, call, options));
   }
 
   async #callRepeating(
     caller: Caller,
     call: ServedCall,
     ctx: ServerContext,
+    connection: AbortSignal | undefined,
   ): Promise<CallToolResult | InputRequiredResult> {
     const { signal, envelope, inputResponses, requestState } = ctx.mcpReq;
     const onEvent = progressTo(ctx);
-    const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-    if (!canBeAsked(capabilities))
-      return answer(call, await this.#service.call(caller, call, { signal, onEvent, approve: cannotAsk }));
-    const response = inputResponse(inputResponses, APPROVAL);
     const state = requestState();
-    const given =
-      response.kind === "elicit" && typeof state === "string" ? { state, approval: approvalOf(response) } : undefined;
-    const round = await this.#repeats.round(caller, call, { signal, onEvent, answer: given });
-    if ("result" in round) return answer(call, round.result);
+    if (state !== undefined && !isRoundState(state)) {
+      const message = "This requestState is not one that the server gave. Send it back unchanged.";
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+    }
+    const capabilities = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+    if (state === undefined && !canBeAsked(capabilities))
+      return this.#answer(call, await this.#service.call(caller, call, { signal, onEvent, approve: cannotAsk }));
+    const response = inputResponse(inputResponses, APPROVAL);
+    const approval = response.kind === "elicit" ? approvalOf(response) : undefined;
+    const round = await this.#repeats.round(caller, call, { signal, onEvent, connection, state, approval });
+    if ("result" in round) return this.#answer(call, round.result);
     return inputRequired({
       inputRequests: { [APPROVAL]: inputRequired.elicit(elicitationOf(round.question)) },
       requestState: round.state,
+    });
+  }
+
+  /** MCP makes an unknown tool a protocol error. Every other failure is a result, a nested call's unknown tool too. */
+  #answer(call: ServedCall, result: Result<ToolOutput>): CallToolResult {
+    if (result.ok || result.error.kind !== "unknown-tool" || this.#service.has(call.name))
+      return toCallToolResult(result);
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.error.message, {
+      [META.errorKind]: result.error.kind,
+      tool: call.name,
     });
   }
 }
@@ -99,15 +128,6 @@ export class McpFace {
 const canBeAsked = ({ elicitation }: ClientCapabilities = {}): boolean =>
   elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 
-/** MCP makes an unknown tool a protocol error, and every other failure a result. */
-function answer(call: ServedCall, result: Result<ToolOutput>): CallToolResult {
-  if (result.ok || result.error.kind !== "unknown-tool") return toCallToolResult(result);
-  throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.error.message, {
-    [META.errorKind]: result.error.kind,
-    tool: call.name,
-  });
-}
-
 /** MCP wants progress to rise with every notification, so one that does not is sent as a small step. */
 function progressTo({ mcpReq }: ServerContext): EventListener | undefined {
   const progressToken = mcpReq._meta?.progressToken;
@@ -115,12 +135,13 @@ function progressTo({ mcpReq }: ServerContext): EventListener | undefined {
   let last = Number.NEGATIVE_INFINITY;
   return (event) => {
     if (event.type !== "progress" || event.parentId !== undefined) return;
-    const { total, message, progress = Math.max(last, 0) + 1 } = event;
-    last = progress > last ? progress : last + 1e-6;
+    const { total, message } = event;
+    const progress = Number.isFinite(event.progress) ? (event.progress as number) : Math.max(last, 0) + 1;
+    last = progress > last ? progress : last + Math.max(1e-6, Math.abs(last) * Number.EPSILON);
     const params = {
       progressToken,
       progress: last,
-      ...(total !== undefined && { total }),
+      ...(Number.isFinite(total) && { total }),
       ...(message !== undefined && { message }),
     };
     void mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});

@@ -1,6 +1,7 @@
 import type { ToolOutput } from "../core/content.ts";
+import { messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import { fail, type Result } from "../core/result.ts";
+import { fail, type Result, type ToolError } from "../core/result.ts";
 import type { Registry } from "../registry.ts";
 import type { RouterOptions } from "../router/options.ts";
 import type { ApprovalRequest, CallOptions } from "../router/types.ts";
@@ -36,6 +37,8 @@ export interface ServedCall {
   readonly arguments?: unknown;
   /** A child task's id. Default: the `task_id` argument, or else the caller's own task. */
   readonly task?: string | undefined;
+  /** Set if the call is already refused. Listeners hear of it, and nothing runs. */
+  readonly error?: ToolError | undefined;
 }
 
 export const DEFAULT_CALLS_PER_CALLER = 256;
@@ -93,27 +96,27 @@ export class Service {
     });
   }
 
+  /** True if there is a tool of this name to call, whether or not a given caller may. */
+  has(name: string): boolean {
+    const spec = this.#registry.find(this.#originals.get(name) ?? name)?.spec;
+    return spec !== undefined && isCallable(spec);
+  }
+
   /** Runs one call. Never rejects. */
   async call(caller: Caller, call: ServedCall, options?: CallOptions): Promise<Result<ToolOutput>> {
     if (this.stopping) return fail("cancelled", "The server is stopping, so nothing ran. Call again.");
-    const state = this.admit(caller);
-    const { callsPerCaller = DEFAULT_CALLS_PER_CALLER } = this.#options;
-    if (state.running >= callsPerCaller) {
+    this.#running++;
+    try {
+      const state = this.admit(caller);
+      const { callsPerCaller = DEFAULT_CALLS_PER_CALLER } = this.#options;
+      if (state.running < callsPerCaller) return await state.dispatch(this.#routed(call), options);
       return fail(
         "limit",
         `You have ${callsPerCaller} calls in flight, which is the limit, so nothing ran. Wait for one.`,
       );
-    }
-    const { task, ...routed } = this.#routed(call);
-    const router = state.routerFor(task);
-    if (!router.ok) return router;
-    state.running++;
-    this.#running++;
-    try {
-      return await router.value.dispatch(routed, options);
+    } catch (error) {
+      return fail("failed", `The server could not take the call: ${messageOf(error)}`);
     } finally {
-      if (this.#registry.find(routed.name)?.capabilities.includes("modes")) await state.makeRoomForTasks();
-      state.running--;
       if (--this.#running === 0) this.#onIdle?.();
     }
   }
@@ -156,12 +159,12 @@ export class Service {
     return this.#stopped;
   }
 
-  #routed({ id, name: listed, arguments: args, task }: ServedCall): ServedCall {
-    const name = this.#originals.get(listed) ?? listed;
-    if (!isObject(args) || !(TASK_ARGUMENT in args) || !this.#takesTaskArgument(name))
-      return { id, name, arguments: args, task };
+  #routed(call: ServedCall): ServedCall {
+    const name = this.#originals.get(call.name) ?? call.name;
+    const args = call.arguments;
+    if (!isObject(args) || !(TASK_ARGUMENT in args) || !this.#takesTaskArgument(name)) return { ...call, name };
     const { [TASK_ARGUMENT]: handle, ...own } = args;
-    return { id, name, arguments: own, task: task ?? (handle === null || handle === "" ? undefined : String(handle)) };
+    return { ...call, name, arguments: own, task: call.task ?? taskIdOf(handle) };
   }
 
   /** A tool that has a `task_id` of its own keeps it. */
@@ -170,6 +173,12 @@ export class Service {
     const input = spec && isCallable(spec) ? compiledInput(spec) : undefined;
     return input?.ok === true && !mentions(input.value.normal, TASK_ARGUMENT);
   }
+}
+
+/** Models write "no task" as null or as an empty string. Any other value must name one, so it is never dropped. */
+export function taskIdOf(handle: unknown): string | undefined {
+  if (handle === undefined || handle === null || handle === "") return undefined;
+  return typeof handle === "string" ? handle : JSON.stringify(handle);
 }
 
 /** True if the root, or anything that applies to the root, declares this property. */
