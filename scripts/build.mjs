@@ -19,7 +19,8 @@ const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDepende
 
 const { outputFiles } = await build({
   absWorkingDir: root,
-  entryPoints: entries.map(sourceOf),
+  // Temporal bundles the workflow by its path, so it is a file of its own though no user imports it.
+  entryPoints: [...entries.map(sourceOf), "src/agent/temporal/workflow.ts"],
   outbase: "src",
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",

@@ -170,7 +170,8 @@ function isBareShape(schema: Record<string, unknown>): boolean {
   return fields.length > 0 && fields.every((field) => isStandard(field) || (isObject(field) && "~kind" in field));
 }
 
-function jsonSchemaOf(name: string, side: "input" | "output", schema: unknown): JsonSchema {
+/** @internal */
+export function jsonSchemaOf(name: string, side: "input" | "output", schema: unknown): JsonSchema {
   if (!isStandard(schema)) {
     if (isObject(schema) && isBareShape(schema)) {
       throw new ConfigError(`The tool "${name}": wrap the fields of ${side} in z.object() or Type.Object().`);

@@ -4,18 +4,14 @@ import { isObject } from "../core/json.ts";
 import { fail, type Result } from "../core/result.ts";
 import { parseUserJson } from "../files/user-json.ts";
 import { readUserText } from "../files/user-text.ts";
-import { realFolder } from "../router/options.ts";
-import { createRouter } from "../router/router.ts";
 import type { CallFlags } from "./call.ts";
 import { FAILED_JOB, required, WRONG_CALL } from "./exit.ts";
+import { withRouter } from "./flag-router.ts";
 import { print, printJson, say } from "./output.ts";
-import { withToolset } from "./toolset.ts";
 
 export async function call(name: string, flags: CallFlags): Promise<void> {
-  const { sandbox, approval, yes } = flags;
-  const cwd = realFolder("--cwd", flags.cwd ?? ".");
   const args = await argumentsOf(flags.args);
-  await withToolset(flags, async ({ registry, connections, signal }) => {
+  await withRouter(flags, async (router, { registry, connections, signal }) => {
     const tool = registry.find(name) ?? registry.list().find(({ short }) => short === name);
     const down = connections
       .flatMap(({ failures }) => failures)
@@ -24,23 +20,7 @@ export async function call(name: string, flags: CallFlags): Promise<void> {
       const message = `"${name}" cannot run, because the MCP server "${down.server}" did not start.`;
       return report(fail("failed", message), flags.json === true);
     }
-    let refused = false;
-    const router = createRouter(registry, {
-      cwd,
-      sandbox,
-      approval,
-      limits: { resultBytes: Number.POSITIVE_INFINITY },
-      approve: yes ? () => ({ decision: "once" }) : undefined,
-      onEvent: (event) => {
-        refused ||= event.type === "decision" && event.decision === "deny";
-      },
-    });
-    try {
-      report(await router.dispatch({ name: tool?.name ?? name, arguments: args }, { signal }), flags.json === true);
-      if (refused) say("To approve it, run again with --yes.");
-    } finally {
-      await router.close();
-    }
+    report(await router.dispatch({ name: tool?.name ?? name, arguments: args }, { signal }), flags.json === true);
   });
 }
 

@@ -8,6 +8,7 @@ import { dumpCommand } from "./dump.ts";
 import { reportFailure } from "./exit.ts";
 import { modelsCommand } from "./models.ts";
 import { examples, ignoreClosedPipes } from "./output.ts";
+import { runCommand } from "./run.ts";
 
 // A command's file declares its flags and imports the rest when it runs, so that `--help` loads almost nothing.
 const program = new Command("toolrack")
@@ -18,6 +19,7 @@ const program = new Command("toolrack")
   .addCommand(checkCommand())
   .addCommand(callCommand())
   .addCommand(applyPatchCommand())
+  .addCommand(runCommand())
   .addHelpText(
     "after",
     `${examples(
@@ -34,4 +36,5 @@ function throwOnExit(command: Command, path: string): void {
 
 ignoreClosedPipes();
 throwOnExit(program, program.name());
-program.parseAsync().catch(reportFailure);
+// Left to itself, commander misreads the arguments under an editor's Electron.
+program.parseAsync(process.argv).catch(reportFailure);

@@ -11,7 +11,7 @@ export interface ToolFlags {
   readonly toolsDir?: readonly string[];
 }
 
-const each = (value: string, earlier: readonly string[] = []): readonly string[] => [...earlier, value];
+export const each = (value: string, earlier: readonly string[] = []): readonly string[] => [...earlier, value];
 
 const eachWord = (value: string, earlier: readonly string[] = []): readonly string[] => [
   ...earlier,

@@ -21,8 +21,13 @@ import type { Task } from "./tasks.ts";
 import type { ApprovalRequest, CallOptions } from "./types.ts";
 import { WireView } from "./wire-view.ts";
 
+/** @internal Lets a plan be checked against what the conversation may do. */
+export const CONVERSATION: unique symbol = Symbol.for("toolrack.conversation");
+
 /** One conversation's way to its tools. It owns all that changes: shell sessions, approvals and the turn order. */
 export interface Router {
+  /** @internal */
+  readonly [CONVERSATION]: Conversation;
   /** The tools that calls now go to. */
   readonly registry: Registry;
   /** The mode that calls are now held to, if any. */
@@ -84,6 +89,18 @@ export function createRouter(registry: Registry, given: RouterOptions<unknown, n
   return face(new Conversation(checked(registry), options, face));
 }
 
+/** @internal A router in no mode, for a listing that must not change with the mode. */
+export function createUnmodedRouter<W extends WireId>(
+  registry: Registry,
+  options: Omit<RouterOptions, "onTask"> & WireOptions<W>,
+): WireRouter<W> {
+  const face = (conversation: Conversation): WireRouter<W> =>
+    routerFor(conversation, new WireView(conversation, options));
+  const conversation = new Conversation(registry, options, face);
+  conversation.workspace.modes.current = undefined;
+  return face(conversation);
+}
+
 function checked(registry: Registry): Registry {
   if (registry instanceof Registry || typeof (registry as Partial<Registry> | undefined)?.toBuilder === "function")
     return registry;
@@ -134,6 +151,7 @@ function routerFor<W extends WireId>(conversation: Conversation, view: WireView 
   }
 
   return {
+    [CONVERSATION]: conversation,
     get registry() {
       return conversation.registry;
     },

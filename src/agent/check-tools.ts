@@ -1,0 +1,84 @@
+// The part of a plan's check that needs the router: its tools, its rights and their schemas.
+import type { ErrorObject } from "ajv";
+import { messageOf } from "../core/errors.ts";
+import type { JsonValue } from "../core/json.ts";
+import { ok, type Result } from "../core/result.ts";
+import { modeRefusal } from "../modes/mode.ts";
+import { type CallableTool, NO_INTENT, permittedTool, refusal } from "../router/permit.ts";
+import { CONVERSATION, type Router } from "../router/router.ts";
+import type { CompiledSchema } from "../schema/compiled-schema.ts";
+import { explain } from "../schema/explain.ts";
+import { type Issue, type Path, pathOfPointer } from "../schema/path.ts";
+import { repair } from "../schema/repair.ts";
+import { Shapes } from "../schema/shapes.ts";
+import { compiledInput } from "../spec/schemas.ts";
+import { isReadOnly } from "../tool.ts";
+import { invalidPlan, type Step } from "./plan.ts";
+import type { PlanError } from "./plan-error.ts";
+import { mapStrings, piecesOf } from "./references.ts";
+
+export const toolNameOf = ({ registry }: Router, name: string): string =>
+  (registry.find(name) ?? registry.list().find(({ short }) => short === name))?.name ?? name;
+
+/** Names every step that this router is bound to refuse. If there is none, it gives the ids of the read-only steps. */
+export function checkTools(steps: readonly Step[], router: Router): Result<readonly string[], PlanError> {
+  const issues: Issue[] = [];
+  const readOnly: string[] = [];
+  for (const [index, step] of steps.entries()) {
+    const tool = allowedTool(router, toolNameOf(router, step.tool), index === 0);
+    const schema = tool.ok ? compiledInput(tool.value.spec) : tool;
+    if (tool.ok && isReadOnly(tool.value)) readOnly.push(step.id);
+    if (!schema.ok) issues.push({ path: ["steps", index, "tool"], message: schema.error.message });
+    else {
+      for (const { path, message } of certainIssues(step.args, schema.value)) {
+        issues.push({ path: ["steps", index, "args", ...path], message });
+      }
+    }
+  }
+  return issues.length > 0 ? invalidPlan(issues) : ok(readOnly);
+}
+
+function allowedTool(router: Router, name: string, isFirst: boolean): Result<CallableTool> {
+  const { registry, mode, [CONVERSATION]: conversation } = router;
+  const tool = permittedTool(name, registry, conversation);
+  if (!tool.ok) return tool;
+  // An earlier step may switch the mode.
+  const mayHaveLeft = !isFirst && registry.config?.features.modes;
+  if (mode && mayHaveLeft && (mode.files || modeRefusal(mode, tool.value.capabilities))) return tool;
+  return refusal(tool.value, NO_INTENT, conversation) ?? tool;
+}
+
+/** Stands for a value that is not known yet. */
+const HOLE = "<toolrack-reference>";
+
+/** These judge an object or a list by its outline, whatever fills its holes. */
+const BY_OUTLINE = /^(type|required|dependentRequired|additionalProperties|propertyNames|(min|max)(Items|Properties))$/;
+
+const dependsOnHole = ({ keyword, data }: ErrorObject): boolean =>
+  data === HOLE || (!BY_OUTLINE.test(keyword) && String(JSON.stringify(data)).includes(HOLE));
+
+/** What is wrong with the arguments whatever their references give, after the repairs that the router would make. */
+function certainIssues(args: JsonValue, schema: CompiledSchema): Issue[] {
+  const unknown: Path[] = [];
+  const outline = mapStrings(args, (text, path) => {
+    const pieces = piecesOf(text);
+    if (pieces.every((piece) => typeof piece === "string")) return pieces.join("");
+    unknown.push(path);
+    return HOLE;
+  });
+  try {
+    if (!schema.validate(outline)) return [];
+    const mended = repair(outline, [schema.normal.root], new Shapes(schema.normal), []);
+    const errors = schema.validate(mended) ?? [];
+    const pathOf = (error: ErrorObject): Path => pathOfPointer(error.instancePath, mended);
+    // A union or a condition that a hole could still settle takes the errors of its branches with it.
+    const open = [...unknown, ...errors.filter(dependsOnHole).map(pathOf)];
+    const isCertain = (path: Path): boolean => !open.some((above) => above.every((key, at) => path[at] === key));
+    return explain(
+      errors.filter((error) => isCertain(pathOf(error))),
+      mended,
+    );
+  } catch (error) {
+    return [{ path: [], message: `cannot be checked: ${messageOf(error)}` }];
+  }
+}

@@ -1,0 +1,118 @@
+// `${steps.ID.PATH}` and `${scratchpad.KEY.PATH}` in a step's arguments. Temporal's sandbox runs this too.
+import { ConfigError } from "../core/errors.ts";
+import { getOwn, isObject, type JsonObject, type JsonValue } from "../core/json.ts";
+import { unknownName } from "../core/nearest.ts";
+import { parseExact } from "../schema/json-text.ts";
+import type { Path } from "../schema/path.ts";
+
+export interface Reference {
+  /** As written. */
+  readonly text: string;
+  readonly source: keyof Sources;
+  /** The step's id or the scratchpad's key. */
+  readonly name: string;
+  readonly path: readonly string[];
+}
+
+export interface Sources {
+  readonly steps: Readonly<JsonObject>;
+  readonly scratchpad: Readonly<JsonObject>;
+}
+
+export type Piece = string | Reference;
+
+const OPENER = /(?<!\$)(\$+)\{ *(steps|scratchpad)(?=\.|\[")/g;
+const SEGMENT = /\.([^\s.[\]{}"]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]/y;
+const CLOSER = / *\}/y;
+
+function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}
+
+/**
+ * Splits a string into text and references. Before a reference's brace, each `$$` stands for one `$`.
+ * All else is text, `${HOME}` and `$$` included.
+ * @throws ConfigError for a reference that cannot be read.
+ */
+export function piecesOf(text: string): Piece[] {
+  const pieces: Piece[] = [];
+  let at = 0;
+  for (let open = matchAt(OPENER, text, at); open; open = matchAt(OPENER, text, at)) {
+    const dollars = (open[1] as string).length;
+    pieces.push(text.slice(at, open.index) + "$".repeat(Math.floor(dollars / 2)));
+    at = open.index + dollars;
+    if (dollars % 2 === 0) continue;
+    const reference = referenceAt(text, at - 1, open.index + open[0].length, open[2] as keyof Sources);
+    pieces.push(reference);
+    at += reference.text.length - 1;
+  }
+  return [...pieces, text.slice(at)].filter((piece) => piece !== "");
+}
+
+function referenceAt(text: string, start: number, pathStart: number, source: keyof Sources): Reference {
+  const keys: string[] = [];
+  let at = pathStart;
+  for (let segment = matchAt(SEGMENT, text, at); segment; segment = matchAt(SEGMENT, text, at)) {
+    const [whole, word, index, quoted] = segment;
+    const key = quoted === undefined ? { ok: true, value: word ?? index } : parseExact(quoted);
+    if (!key.ok) break;
+    keys.push(key.value as string);
+    at += whole.length;
+  }
+  const close = matchAt(CLOSER, text, at);
+  const [name, ...path] = keys;
+  if (close && name !== undefined) return { text: text.slice(start, at + close[0].length), source, name, path };
+  throw new ConfigError(
+    `the reference at ${JSON.stringify(text.slice(start, start + 60))} cannot be read. ` +
+      `Write it as \${${source}.NAME.key[0]["odd key"]}, or start it with $$ if it is plain text`,
+  );
+}
+
+/** A copy of `value` with each string replaced. Keys stay as they are. */
+export function mapStrings(
+  value: JsonValue,
+  change: (text: string, path: Path) => JsonValue,
+  path: Path = [],
+): JsonValue {
+  if (typeof value === "string") return change(value, path);
+  if (Array.isArray(value)) return value.map((item, index) => mapStrings(item, change, [...path, index]));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, mapStrings(item, change, [...path, key])]),
+  );
+}
+
+/** A value as part of a longer text. */
+export const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+
+/**
+ * Puts values in place of references, in one pass, so that inserted text is never read as a reference.
+ * @throws ConfigError for a reference that leads nowhere.
+ */
+export const fill = (args: JsonValue, sources: Sources): JsonValue =>
+  mapStrings(args, (text) => {
+    const values = piecesOf(text).map((piece) => (typeof piece === "string" ? piece : follow(piece, sources)));
+    return values.length === 1 ? (values[0] as JsonValue) : values.map(asText).join("");
+  });
+
+function follow(reference: Reference, sources: Sources): JsonValue {
+  const start = inside(sources[reference.source], reference.name, reference);
+  // Many tools give their JSON as text.
+  const parsed = typeof start === "string" && reference.path.length > 0 ? parseExact(start) : undefined;
+  const root = parsed?.ok ? (parsed.value as JsonValue) : start;
+  return reference.path.reduce((value, key) => inside(value, key, reference), root);
+}
+
+function inside(value: JsonValue, key: string, { text }: Reference): JsonValue {
+  const nowhere = (why: string): never => {
+    throw new ConfigError(`${text} leads nowhere. ${why}`);
+  };
+  if (Array.isArray(value)) {
+    const item = /^\d+$/.test(key) ? value[Number(key)] : undefined;
+    return item !== undefined ? item : nowhere(`A list of length ${value.length} has no item ${JSON.stringify(key)}.`);
+  }
+  if (!isObject(value)) return nowhere(`${JSON.stringify(value).slice(0, 80)} has no key ${JSON.stringify(key)}.`);
+  const item = getOwn(value, key);
+  return item !== undefined ? item : nowhere(unknownName("key", key, Object.keys(value)));
+}

@@ -1,0 +1,34 @@
+import { realFolder } from "../router/options.ts";
+import { createRouter, type Router } from "../router/router.ts";
+import { say } from "./output.ts";
+import type { RouterFlags } from "./router-flags.ts";
+import type { ToolFlags } from "./tool-flags.ts";
+import { type Toolset, withToolset } from "./toolset.ts";
+
+/** Runs `job` with the router that the flags describe, and closes it. No model reads its results, so none is cut. */
+export async function withRouter(
+  flags: ToolFlags & RouterFlags,
+  job: (router: Router, toolset: Toolset) => Promise<void>,
+): Promise<void> {
+  const { sandbox, approval, yes } = flags;
+  const cwd = realFolder("--cwd", flags.cwd ?? ".");
+  await withToolset(flags, async (toolset) => {
+    let refused = false;
+    const router = createRouter(toolset.registry, {
+      cwd,
+      sandbox,
+      approval,
+      limits: { resultBytes: Number.POSITIVE_INFINITY },
+      approve: yes ? () => ({ decision: "once" }) : undefined,
+      onEvent: (event) => {
+        refused ||= event.type === "decision" && event.decision === "deny";
+      },
+    });
+    try {
+      await job(router, toolset);
+      if (refused) say("To approve it, run again with --yes.");
+    } finally {
+      await router.close();
+    }
+  });
+}

@@ -1,0 +1,19 @@
+import { type Command, Option } from "commander";
+import { APPROVAL_POLICIES, type ApprovalPolicy, SANDBOX_MODES, type SandboxMode } from "../core/policy.ts";
+
+/** Where a command's tools run, and with which rights. `flag-router.ts` reads them. */
+export interface RouterFlags {
+  readonly cwd?: string;
+  readonly sandbox?: SandboxMode;
+  readonly approval?: ApprovalPolicy;
+  readonly yes?: boolean;
+}
+
+export const withRouterFlags = (command: Command): Command =>
+  command
+    .option("-C, --cwd <dir>", "the workspace; by default the current folder")
+    .addOption(new Option("--sandbox <mode>", "where it may write; by default workspace-write").choices(SANDBOX_MODES))
+    .addOption(
+      new Option("--approval <policy>", "what needs approval; by default on-request").choices(APPROVAL_POLICIES),
+    )
+    .option("-y, --yes", "approve whatever needs approval; without it, that is refused");
