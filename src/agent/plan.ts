@@ -67,7 +67,7 @@ export function stepsOf(plan: unknown): Result<readonly Step[], PlanError> {
 
   const issues: Issue[] = [];
   const report: Report = (path, message) => void issues.push({ path, message });
-  knownKeys(plan, ["steps"], report);
+  knownKeys(plan, ["steps", "name", "description", "$schema"], report);
   const given: unknown[] = JSON.parse(JSON.stringify(plan.steps));
   const ids = given.map((step, index) => String((isObject(step) ? step.id : undefined) ?? `step${index + 1}`));
   const steps = given.flatMap((step, index) =>

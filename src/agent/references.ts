@@ -22,6 +22,8 @@ export interface Sources {
 export type Piece = string | Reference;
 
 const OPENER = /(?<!\$)(\$+)\{ *(steps|scratchpad)(?=\.|\[")/g;
+/** A slip that would otherwise reach the tool as plain text. */
+const NEAR_MISS = /^\$\{ *step\.[^}]{0,60}\}$/i;
 const SEGMENT = /\.([^\s.[\]{}"]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\]/y;
 const CLOSER = / *\}/y;
 
@@ -36,6 +38,7 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
  * @throws ConfigError for a reference that cannot be read.
  */
 export function piecesOf(text: string): Piece[] {
+  if (NEAR_MISS.test(text)) throw new ConfigError(`${text} is not a reference. Write it as \${steps.ID.PATH}`);
   const pieces: Piece[] = [];
   let at = 0;
   for (let open = matchAt(OPENER, text, at); open; open = matchAt(OPENER, text, at)) {

@@ -1,3 +1,4 @@
+import { Console } from "node:console";
 import { constants } from "node:os";
 import { CommanderError } from "commander";
 import { ConfigError, messageOf } from "../core/errors.ts";
@@ -9,8 +10,26 @@ export const WRONG_CALL = 2;
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
+/** How long a finished command waits for timers and sockets that a user's tool left open. */
+const LINGER_MS = 1000;
+
+/** Runs a command that may load users' tools, which may log, never answer, or leave a timer running. */
+export function runToItsEnd(command: () => Promise<unknown>): void {
+  globalThis.console = new Console(process.stderr);
+  const stalled = (): void =>
+    reportFailure(new Error("A tool never answered, and nothing is left that could wake it."));
+  process.once("beforeExit", stalled);
+  const isFlushed = (): boolean => process.stdout.writableLength + process.stderr.writableLength === 0;
+  void command()
+    .catch(reportFailure)
+    .finally(() => {
+      process.off("beforeExit", stalled);
+      setInterval(() => isFlushed() && process.exit(), LINGER_MS).unref();
+    });
+}
+
 /** Ends a command that threw. A `ConfigError` is a wrong call, and anything else a failed job. */
-export function reportFailure(thrown: unknown): void {
+function reportFailure(thrown: unknown): void {
   if (thrown instanceof CommanderError) {
     process.exitCode = thrown.exitCode === 0 ? 0 : WRONG_CALL;
     return;

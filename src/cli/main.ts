@@ -5,10 +5,11 @@ import { applyPatchCommand } from "./apply-patch.ts";
 import { callCommand } from "./call.ts";
 import { checkCommand } from "./check.ts";
 import { dumpCommand } from "./dump.ts";
-import { reportFailure } from "./exit.ts";
+import { runToItsEnd } from "./exit.ts";
 import { modelsCommand } from "./models.ts";
 import { examples, ignoreClosedPipes } from "./output.ts";
 import { runCommand } from "./run.ts";
+import { serveCommand } from "./serve.ts";
 
 // A command's file declares its flags and imports the rest when it runs, so that `--help` loads almost nothing.
 const program = new Command("toolrack")
@@ -20,6 +21,7 @@ const program = new Command("toolrack")
   .addCommand(callCommand())
   .addCommand(applyPatchCommand())
   .addCommand(runCommand())
+  .addCommand(serveCommand())
   .addHelpText(
     "after",
     `${examples(
@@ -37,4 +39,4 @@ function throwOnExit(command: Command, path: string): void {
 ignoreClosedPipes();
 throwOnExit(program, program.name());
 // Left to itself, commander misreads the arguments under an editor's Electron.
-program.parseAsync(process.argv).catch(reportFailure);
+runToItsEnd(() => program.parseAsync(process.argv));

@@ -15,7 +15,7 @@ const SYNTAX_SPACES = /^[ \u00a0]*(?:-[ \u00a0]+)*(?:[\w-]+:[ \u00a0]+)?/gm;
 export function parseUserData(text: string, label: string): Result<unknown> {
   const start = text.replace(/^\uFEFF/, "").trimStart();
   if (!/^([[{]|\/[/*])/.test(start)) return parseYaml(text, label);
-  const json = parseUserJson(text, label);
+  const json = parseUserJson(text, label, { uniqueKeys: true });
   // YAML's flow style starts the same way. It would also take broken JSON for something else, so only bare keys count.
   const yaml = !json.ok && /^[\s[{]*\w+:\s/.test(start) ? parseYaml(text, label) : json;
   return yaml.ok ? yaml : json;

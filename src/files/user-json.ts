@@ -26,7 +26,7 @@ const FAULTS: Readonly<Record<string, string>> = {
  * Parses JSON that may have comments and trailing commas. An error starts with `label` and gives the line and
  * column. It never quotes the text, which may hold secrets.
  */
-export function parseUserJson(text: string, label: string): Result<unknown> {
+export function parseUserJson(text: string, label: string, { uniqueKeys = false } = {}): Result<unknown> {
   if (text.trim() === "") return fail("failed", `${label} is empty. It should hold JSON.`);
   const top: unknown[] = [];
   const open: (unknown[] | Record<string, unknown>)[] = [top];
@@ -56,7 +56,9 @@ export function parseUserJson(text: string, label: string): Result<unknown> {
         onArrayBegin: (_offset, _length, line, column) => begin([], line, column),
         onObjectEnd: () => open.pop(),
         onArrayEnd: () => open.pop(),
-        onObjectProperty: (name) => {
+        onObjectProperty: (name, _offset, _length, line, column) => {
+          if (uniqueKeys && Object.hasOwn(open.at(-1) ?? top, name))
+            stop("failed", "this key is given twice", line, column);
           key = name;
         },
         onLiteralValue: add,

@@ -24,7 +24,7 @@ test("--help loads no package but commander", () => {
 test.each([
   [[], "Usage: toolrack"],
   [["dumb"], "Did you mean dump?"],
-  [["dump"], "Give --model, --tools or --mcp-config."],
+  [["dump"], "There are no tools. Give --model"],
   [["dump", "--modl", "o3"], "Did you mean --model?"],
   [["dump", "-m", "o3", "--wire", "openai"], "openai-responses"],
   [["dump", "-m", "o3", "--enable", "web_search"], 'Did you mean "web_search_request"?'],
