@@ -12,6 +12,7 @@ import { Session, until } from "./session.ts";
 
 /** A burst of change notices costs one listing. */
 const REFRESH_DELAY_MS = 50;
+const SLOWEST_REFRESH_MS = 30_000;
 
 /** One configured server, across the sessions that it takes to keep it reachable. */
 export class Link {
@@ -22,6 +23,9 @@ export class Link {
   #session: Session | undefined;
   #opening: Promise<Session> | undefined;
   #server: McpServer | undefined;
+  /** Doubles while notices bring no change, since some servers send one after every listing. */
+  #refreshDelayMs = REFRESH_DELAY_MS;
+  #refreshedAt = 0;
   #refresh: "idle" | "waiting" | "running" | "again" = "idle";
 
   constructor(entry: ServerEntry, onChange: () => void) {
@@ -79,7 +83,8 @@ export class Link {
     if (this.#refresh === "running") this.#refresh = "again";
     if (this.#refresh !== "idle") return;
     this.#refresh = "waiting";
-    setTimeout(() => this.#refreshTools(), REFRESH_DELAY_MS).unref();
+    const dueInMs = this.#refreshedAt + this.#refreshDelayMs - Date.now();
+    setTimeout(() => this.#refreshTools(), Math.max(REFRESH_DELAY_MS, dueInMs)).unref();
   }
 
   async #refreshTools(): Promise<void> {
@@ -88,7 +93,11 @@ export class Link {
       const session = await (this.#opening ?? this.#session);
       if (!session) return;
       const tools = await withDeadline(this.#startLimit(), [this.#life.signal], (signal) => session.listTools(signal));
+      const before = this.#server;
       if (session === this.#session) this.#publish(tools, session);
+      this.#refreshDelayMs =
+        this.#server === before ? Math.min(this.#refreshDelayMs * 2, SLOWEST_REFRESH_MS) : REFRESH_DELAY_MS;
+      this.#refreshedAt = Date.now();
     } catch {
       // The last good list stands. The next notice or the next session lists again.
     } finally {

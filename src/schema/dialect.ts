@@ -27,6 +27,8 @@ export interface OpenDialect extends CommonRules {
 export interface ClosedDialect extends CommonRules {
   readonly kind: "closed";
   readonly maxDepth: number;
+  /** Like `rootKey`, for the objects below the root. */
+  readonly nestedKey?: CommonRules["rootKey"];
   /** Whether a list counts as a level. An object always does. */
   readonly listsNest: boolean;
   /** `null`: every property is required, and null stands for absence. */

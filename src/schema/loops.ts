@@ -1,8 +1,15 @@
 import { eachChild, type Node, type Normal, type Slot } from "./node.ts";
 
+const requiredSets = new WeakMap<Node, ReadonlySet<string>>();
+
+function requiredOf(node: Node): ReadonlySet<string> {
+  if (!requiredSets.has(node)) requiredSets.set(node, new Set(node.required));
+  return requiredSets.get(node) as ReadonlySet<string>;
+}
+
 /** True if a value that gets this far can stop before entering the child. */
 export function isExit(parent: Node, slot: Slot, key: string | undefined): boolean {
-  if (slot === "properties") return !parent.required?.includes(key as string);
+  if (slot === "properties") return !requiredOf(parent).has(key as string);
   if (slot === "items") return !parent.minItems && !Array.isArray(parent.type);
   return slot === "anyOf" && (parent.anyOf?.some((branch) => branch.type === "null") ?? false);
 }

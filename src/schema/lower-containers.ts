@@ -88,7 +88,12 @@ const takesAnything = (shape: Shape): boolean =>
 export function lowerObject(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
   const { dialect, shapes } = lowering;
   const keys = keysOf(shape);
-  const renamed = depth === 0 ? renamedKeys(keys, dialect, lowering.notes) : undefined;
+  const renamed = renamedKeys(
+    keys,
+    { rootKey: depth === 0 ? dialect.rootKey : dialect.nestedKey },
+    lowering.notes,
+    path,
+  );
   const total = dialect.optional === "null";
   const required = new Set(shape.required);
   const properties: Record<string, WireSchema> = {};
@@ -98,7 +103,7 @@ export function lowerObject(shape: Shape, depth: number, path: string, lowering:
     const node = propertyOf(shape, key) as Node;
     if (shapes.of(node).length === 0) continue;
     const at = `${path}/properties/${pointerStep(key)}`;
-    const wireKey = renamed?.get(key) ?? key;
+    const wireKey = renamed.get(key) ?? key;
     const { part, ...nulls } =
       total && !required.has(key)
         ? optionalAsNull(node, shape, depth + 1, at, lowering)

@@ -1,15 +1,16 @@
-// Root keys that a dialect refuses travel under other names.
+// Keys that a dialect refuses travel under other names.
 import { isObject, setOwn } from "../core/json.ts";
 import { type Codec, CodecFault } from "./codec.ts";
 import { joined } from "./describe.ts";
 import type { Dialect } from "./dialect.ts";
 import type { Node, SchemaNote } from "./node.ts";
 
-/** A legal and distinct name for each of the root's keys that the dialect refuses. */
+/** A legal and distinct name for each of an object's keys that the dialect refuses. */
 export function renamedKeys(
   keys: readonly string[],
-  { rootKey }: Dialect,
+  { rootKey }: Pick<Dialect, "rootKey">,
   notes: SchemaNote[],
+  path = "#",
 ): ReadonlyMap<string, string> {
   const renamed = new Map<string, string>();
   if (!rootKey || keys.every((key) => rootKey.legal.test(key))) return renamed;
@@ -26,7 +27,11 @@ export function renamedKeys(
     for (let n = renamed.size + 2; taken.has(name); n++) name = `${base}_${n}`;
     taken.add(name);
     renamed.set(key, name);
-    notes.push({ path: "#/properties", kind: "renamed", message: `${JSON.stringify(key)} is sent as "${name}".` });
+    notes.push({
+      path: `${path}/properties`,
+      kind: "renamed",
+      message: `${JSON.stringify(key)} is sent as "${name}".`,
+    });
   }
   return renamed;
 }

@@ -21,6 +21,8 @@ export const OPENAPI_DIALECT: ClosedDialect = {
   // The limit is 32 schemas, and each level of a value may take two: its `anyOf` and itself.
   maxDepth: 15,
   listsNest: true,
+  // Google's SDK copies properties by assignment, which loses this one.
+  nestedKey: { legal: /^(?!__proto__$)/, illegal: /\W+/g },
   optional: "omit",
   references: "none",
   syntax: "openapi",

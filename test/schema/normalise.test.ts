@@ -82,12 +82,13 @@ describe.each(ALL)("on %s", (target) => {
       target,
     );
     const values = Object.fromEntries(names.map((name, index) => [name, index]));
-    expect(Object.keys(tool.sent.properties.x.properties)).toEqual(names);
+    const last = target === "gemini openapi" ? "proto" : "__proto__";
+    expect(Object.keys(tool.sent.properties.x.properties)).toEqual([...names.slice(0, -1), last]);
     expect(JSON.stringify(tool.from(tool.to({ x: values }).value.arguments).value.arguments)).toBe(
       JSON.stringify({ x: values }),
     );
     expect(errorOf(tool.from(JSON.stringify({ x: { ...values, ["__proto__"]: "s" } }))).message).toContain(
-      "x.__proto__: must be integer",
+      `x.${last}: must be integer`,
     );
     const { constructor: _left, ...fewer } = values;
     expect(errorOf(tool.from({ x: fewer })).message).toContain("x.constructor: is required");
