@@ -10,7 +10,7 @@ export async function withRouter(
   flags: ToolFlags & RouterFlags,
   job: (router: Router, toolset: Toolset) => Promise<void>,
 ): Promise<void> {
-  const { sandbox, approval, yes } = flags;
+  const { sandbox, approval, mode, yes } = flags;
   const cwd = realFolder("--cwd", flags.cwd ?? ".");
   await withToolset(flags, async (toolset) => {
     let refused = false;
@@ -18,6 +18,7 @@ export async function withRouter(
       cwd,
       sandbox,
       approval,
+      mode,
       limits: { resultBytes: Number.POSITIVE_INFINITY },
       approve: yes ? () => ({ decision: "once" }) : undefined,
       onEvent: (event) => {

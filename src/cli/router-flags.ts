@@ -6,6 +6,7 @@ export interface RouterFlags {
   readonly cwd?: string;
   readonly sandbox?: SandboxMode;
   readonly approval?: ApprovalPolicy;
+  readonly mode?: string;
   readonly yes?: boolean;
 }
 
@@ -16,4 +17,5 @@ export const withRouterFlags = (command: Command): Command =>
     .addOption(
       new Option("--approval <policy>", "what needs approval; by default on-request").choices(APPROVAL_POLICIES),
     )
+    .option("--mode <slug>", "start in this mode, such as ask or architect")
     .option("-y, --yes", "approve whatever needs approval; without it, that is refused");

@@ -18,6 +18,8 @@ import type { ToolFlags } from "./tool-flags.ts";
 export interface Toolset {
   readonly registry: Registry;
   readonly connections: readonly McpConnection[];
+  /** The registry again, with the tools that the MCP servers have now. */
+  readonly rebuild: () => Registry;
   /** Aborts on Ctrl-C. */
   readonly signal: AbortSignal;
 }
@@ -39,12 +41,15 @@ export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => v
     const connections: McpConnection[] = [];
     try {
       for (const file of flags.mcpConfig ?? []) connections.push(await connect(file, signal));
-      const servers = connections.flatMap((connection) => connection.servers);
-      const registry = withSaved(builderOf(config, servers).add(...own), saved).build();
+      const rebuild = (): Registry => {
+        const servers = connections.flatMap((connection) => connection.servers);
+        return withSaved(builderOf(config, servers).add(...own), saved).build();
+      };
+      const registry = rebuild();
       if (registry.list().length === 0 && connections.some(({ failures }) => failures.length > 0)) {
         throw new Error("There are no tools, because no MCP server gave any.");
       }
-      await job({ registry, connections, signal });
+      await job({ registry, connections, rebuild, signal });
     } finally {
       await Promise.all(connections.map((connection) => connection.close()));
     }

@@ -1,0 +1,82 @@
+import { ConfigError, messageOf } from "../core/errors.ts";
+import { realFolder } from "../router/options.ts";
+import { type Auth, environmentToken } from "../serve/credentials.ts";
+import { type RunningServer, readTokenFile, serve, type TokenFile } from "../serve/index.ts";
+import { claimStdout } from "../serve/stdout.ts";
+import { required } from "./exit.ts";
+import { say } from "./output.ts";
+import { readPromptFile } from "./prompt-file.ts";
+import type { ServeFlags } from "./serve.ts";
+import { type Toolset, withToolset } from "./toolset.ts";
+
+/** How long a timer or socket that a tool left behind may keep a stopped server alive. */
+const LINGER_MS = 500;
+
+export async function serveTools(flags: ServeFlags): Promise<void> {
+  const { host, sandbox, approval, mode } = flags;
+  const [http, grpc] = [flags.http, flags.grpc].map((port) => (port === undefined ? undefined : { port, host }));
+  if (!http && !grpc) {
+    if (host !== undefined || flags.allowHost || flags.tokens !== undefined || !flags.auth)
+      throw new ConfigError("--host, --allow-host, --tokens and --no-auth need --http or --grpc.");
+    // Before the tools load, since a module may print as it does. It lasts as long as the process.
+    claimStdout();
+  }
+  const cwd = realFolder("--cwd", flags.cwd ?? ".");
+  const file = flags.tokens === undefined ? undefined : required(await readTokenFile(flags.tokens));
+  const auth = authOf(flags, file);
+  const prompts = flags.prompts === undefined ? undefined : await readPromptFile(flags.prompts);
+  // So that no process that a tool or an upstream server starts can inherit it.
+  delete process.env.TOOLRACK_TOKEN;
+
+  let served = false;
+  try {
+    await withToolset(flags, async (toolset) => {
+      const server = await serve(toolset.registry, {
+        http,
+        grpc,
+        auth,
+        prompts,
+        allowedHosts: flags.allowHost,
+        router: { cwd, sandbox, approval, mode, roles: file?.roles },
+        approve: flags.yes ? () => ({ decision: "once" }) : undefined,
+      });
+      followUpstreams(toolset, server);
+      announce(server, auth);
+      if (toolset.signal.aborted) void server.close();
+      toolset.signal.addEventListener("abort", server.close);
+      await server.closed;
+      served = true;
+    });
+  } finally {
+    setTimeout(() => process.exit(), LINGER_MS).unref();
+  }
+  // A signal is how a server is meant to end, and a supervisor would read 143 as a failure.
+  if (served) process.exitCode = 0;
+}
+
+function authOf(flags: ServeFlags, file: TokenFile | undefined): Auth | undefined {
+  if (!flags.auth) return false;
+  if (file) return { tokens: file.tokens };
+  const token = environmentToken();
+  return token === undefined ? undefined : { token };
+}
+
+function followUpstreams({ connections, rebuild }: Toolset, server: RunningServer): void {
+  for (const connection of connections) {
+    connection.onChange(() => {
+      try {
+        server.replace(rebuild());
+      } catch (error) {
+        say(`An upstream server's new tools cannot be served, so the old list stands: ${messageOf(error)}`);
+      }
+    });
+  }
+}
+
+/** The addresses come last, so that whoever waits for one has read the token by then. */
+function announce({ url, grpcAddress, token }: RunningServer, auth: Auth | undefined): void {
+  if (auth === false) say("There is no token: whoever can reach the port can call every tool.");
+  if (auth === undefined && token) say(`token ${token}`);
+  if (grpcAddress) say(`gRPC listening on ${grpcAddress}`);
+  if (url) say(`listening on ${url}`);
+}

@@ -1,0 +1,40 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { examples } from "./output.ts";
+import { type RouterFlags, withRouterFlags } from "./router-flags.ts";
+import { each, type ToolFlags, withToolFlags } from "./tool-flags.ts";
+
+export interface ServeFlags extends ToolFlags, RouterFlags {
+  readonly http?: number;
+  readonly grpc?: number;
+  readonly host?: string;
+  readonly allowHost?: readonly string[];
+  readonly tokens?: string;
+  readonly prompts?: string;
+  readonly auth: boolean;
+}
+
+export function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("A port is a number from 0 to 65535; 0 picks a free one.");
+}
+
+export function serveCommand(): Command {
+  return withRouterFlags(withToolFlags(new Command("serve")))
+    .description("Serve the tools over MCP: on stdio, or on the ports given")
+    .option("--prompts <file>", "also serve the prompts in this JSON or YAML file")
+    .option("--http <port>", "serve /mcp, /ws, /tools and /healthz; 0 picks a port", port)
+    .option("--grpc <port>", "serve gRPC; 0 picks a port", port)
+    .option("--host <address>", "the address to listen on; by default 127.0.0.1")
+    .option("--allow-host <name>", "also answer to this host name, such as a proxy's (repeatable)", each)
+    .option("--tokens <file>", "a file that maps tokens to roles; by default TOOLRACK_TOKEN, or a new token")
+    .addOption(new Option("--no-auth", "let in whoever can reach the port").conflicts("tokens"))
+    .addHelpText(
+      "after",
+      examples(
+        "toolrack serve --tools-dir tools",
+        "toolrack serve --model gpt-5-codex --mcp-config .mcp.json --http 8080",
+        "toolrack serve --tools-dir tools --http 8080 --grpc 50051 --tokens tokens.yaml",
+      ),
+    )
+    .action(async (flags: ServeFlags) => (await import("./serve-run.ts")).serveTools(flags));
+}

@@ -1,0 +1,164 @@
+// The service of proto/toolrack.proto.
+import { fileURLToPath } from "node:url";
+import type * as Grpc from "@grpc/grpc-js";
+import type * as ProtoLoader from "@grpc/proto-loader";
+import { textOf } from "../core/content.ts";
+import { importOptional } from "../core/optional-import.ts";
+import { answerJson } from "./canonical-json.ts";
+import { bracketed, type Knock, type Refusal, type Seat, STOPPING } from "./guard.ts";
+import { FLUSH_MS } from "./limits.ts";
+import { type Backend, DEFAULT_HOST, type Endpoint, type NetworkListener } from "./listener.ts";
+import { OpenSet } from "./open-set.ts";
+import { RpcConnection } from "./rpc-connection.ts";
+import type { Caller } from "./service.ts";
+import { argumentsIn } from "./sse-route.ts";
+
+interface Message {
+  readonly json: string;
+}
+
+interface CallToolRequest {
+  readonly name: string;
+  readonly argumentsJson: string;
+  readonly task: string;
+}
+
+type Session = Grpc.ServerDuplexStream<Message, Message>;
+
+const INSTALL = "@grpc/grpc-js @grpc/proto-loader";
+const PROBE_EVERY_MS = 300_000;
+
+const STATUS_NAMES: Readonly<Record<number, keyof typeof Grpc.status>> = {
+  401: "UNAUTHENTICATED",
+  403: "PERMISSION_DENIED",
+  429: "RESOURCE_EXHAUSTED",
+  503: "UNAVAILABLE",
+};
+
+export async function listenOnGrpc(
+  backend: Backend,
+  { port, host = DEFAULT_HOST }: Endpoint,
+): Promise<NetworkListener> {
+  const grpc = await importOptional<typeof Grpc>("@grpc/grpc-js", "Serving gRPC", INSTALL);
+  const loader = await importOptional<typeof ProtoLoader>("@grpc/proto-loader", "Serving gRPC", INSTALL);
+  // This file is two folders deep, both in src/ and in dist/.
+  const proto = await loader.load(fileURLToPath(new URL("../../proto/toolrack.proto", import.meta.url)), {
+    defaults: true,
+  });
+  const callers = new WeakMap<Grpc.Metadata, Caller>();
+  const callerOf = ({ metadata }: { metadata: Grpc.Metadata }): Caller => callers.get(metadata) as Caller;
+  const sessions = new OpenSet<RpcConnection>();
+
+  const server = new grpc.Server({
+    "grpc.max_receive_message_length": backend.limits.messageBytes,
+    "grpc.keepalive_time_ms": PROBE_EVERY_MS,
+    interceptors: [guarding(grpc, backend, callers)],
+  });
+  server.addService(proto["toolrack.v1.Toolrack"] as Grpc.ServiceDefinition, {
+    Session: (stream: Session) => serveSession(grpc, backend, callerOf(stream), stream, sessions),
+    ListTools: (call: Grpc.ServerUnaryCall<object, object>, done: Grpc.sendUnaryData<object>) => {
+      const listed = backend.service.list(callerOf(call));
+      done(null, { tools: listed.map((tool) => ({ ...tool, json: answerJson(tool) })) });
+    },
+    CallTool: async (call: Grpc.ServerUnaryCall<CallToolRequest, object>, done: Grpc.sendUnaryData<object>) =>
+      done(null, await callTool(backend, callerOf(call), call)),
+  });
+  const bound = await new Promise<number>((resolve, reject) => {
+    const address = `${bracketed(host)}:${port}`;
+    server.bindAsync(address, grpc.ServerCredentials.createInsecure(), (cause, picked) => {
+      if (!cause) return resolve(picked);
+      server.forceShutdown();
+      reject(new Error(`Cannot listen for gRPC on ${address}: ${cause.message}`, { cause }));
+    });
+  });
+
+  return {
+    address: `${bracketed(host)}:${bound}`,
+    async close() {
+      for (const session of sessions) session.finish();
+      const running = new OpenSet<Grpc.Server>();
+      running.add(server);
+      server.tryShutdown(() => running.delete(server));
+      await running.emptied(FLUSH_MS);
+      server.forceShutdown();
+    },
+  };
+}
+
+/** Runs the guard on a call's metadata, before any of its messages is read. */
+function guarding(
+  grpc: typeof Grpc,
+  { guard, service }: Backend,
+  callers: WeakMap<Grpc.Metadata, Caller>,
+): Grpc.ServerInterceptor {
+  return (_method, call) => {
+    let seat: Seat | undefined;
+    const refuse = ({ status, message }: Refusal): void =>
+      call.sendStatus({ code: grpc.status[STATUS_NAMES[status] ?? "UNKNOWN"], details: message });
+    const onReceiveMetadata = (metadata: Grpc.Metadata, next: (metadata: Grpc.Metadata) => void): void => {
+      const header = (name: string): string | undefined => metadata.get(name)[0]?.toString();
+      const headers = { host: call.getHost(), origin: header("origin"), authorization: header("authorization") };
+      const admitted = guard.admit({ headers, socket: call.getConnectionInfo() } satisfies Knock);
+      if (!admitted.ok) return refuse(admitted.error);
+      seat = admitted.value;
+      if (service.stopping) return refuse(STOPPING);
+      callers.set(metadata, seat.caller);
+      next(metadata);
+    };
+    // grpc-js calls onCancel when a call ends in any way.
+    return new grpc.ServerInterceptingCall(call, {
+      start: (next) => next({ onReceiveMetadata, onCancel: () => seat?.leave() }),
+    });
+  };
+}
+
+function serveSession(
+  grpc: typeof Grpc,
+  backend: Backend,
+  caller: Caller,
+  stream: Session,
+  sessions: OpenSet<RpcConnection>,
+): void {
+  const connection = new RpcConnection(backend, caller, {
+    write: (json, taken) => stream.write({ json }, taken),
+    end: () => stream.end(),
+    destroy: () => {
+      // Destroying the stream frees what it has queued, which a status alone would wait behind.
+      stream.destroy(
+        Object.assign(new Error("The client reads too slowly."), { code: grpc.status.RESOURCE_EXHAUSTED }),
+      );
+    },
+  });
+  sessions.add(connection);
+  const gone = (): void => {
+    connection.drop();
+    sessions.delete(connection);
+  };
+  stream.on("data", ({ json }: Message) => connection.receive(Buffer.from(json)));
+  stream.on("end", () => connection.finish());
+  stream.on("cancelled", gone).on("close", gone);
+}
+
+async function callTool(
+  { service }: Backend,
+  caller: Caller,
+  call: Grpc.ServerUnaryCall<CallToolRequest, object>,
+): Promise<object> {
+  const { name, argumentsJson, task } = call.request;
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  call.once("cancelled", abort);
+  const args = argumentsIn(argumentsJson);
+  const options = { signal: controller.signal, approve: unaryCannotAsk };
+  const result = args.ok
+    ? await service.call(caller, { name, arguments: args.value, task: task || undefined }, options)
+    : args;
+  call.off("cancelled", abort);
+  const resultJson = answerJson(result);
+  if (result.ok) return { ok: true, text: textOf(result.value.content).toWellFormed(), resultJson };
+  return { ok: false, text: result.error.message.toWellFormed(), errorKind: result.error.kind, resultJson };
+}
+
+function unaryCannotAsk(): never {
+  throw new Error("this client cannot be asked, since CallTool has no way to answer. Use the Session stream.");
+}

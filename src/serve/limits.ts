@@ -1,0 +1,47 @@
+import { ConfigError } from "../core/errors.ts";
+import { MAX_TIMER_MS } from "../core/limits.ts";
+import { oneOf } from "../core/nearest.ts";
+import { type Failure, fail } from "../core/result.ts";
+import { DEFAULT_CALLS_PER_CALLER } from "./service.ts";
+
+export interface ServeLimits {
+  /** One request body, line, frame or gRPC message. */
+  readonly messageBytes: number;
+  /** Calls that one caller has running or waiting. */
+  readonly callsPerCaller: number;
+  /** HTTP requests, WebSockets and gRPC calls that one caller has open. */
+  readonly streamsPerCaller: number;
+  /** How far a reader may fall behind before it is dropped. */
+  readonly unsentBytes: number;
+  /** How long a network reader may leave a write untaken before it is dropped. */
+  readonly stallMs: number;
+  /** How long calls in flight get to finish when the server stops. */
+  readonly graceMs: number;
+}
+
+export const DEFAULT_SERVE_LIMITS: ServeLimits = {
+  messageBytes: 32 * 2 ** 20,
+  callsPerCaller: DEFAULT_CALLS_PER_CALLER,
+  streamsPerCaller: 1024,
+  unsentBytes: 64 * 2 ** 20,
+  stallMs: 60_000,
+  graceMs: 25_000,
+};
+
+/** How long a stopping server waits for its last answers to be taken. */
+export const FLUSH_MS = 2000;
+
+export function serveLimitsOf(changes: Partial<ServeLimits> = {}): ServeLimits {
+  const limits = { ...DEFAULT_SERVE_LIMITS };
+  for (const [key, value] of Object.entries(changes)) {
+    const name = oneOf("serve limit", key, Object.keys(limits) as (keyof ServeLimits)[]);
+    if (value === undefined) continue;
+    if (typeof value !== "number" || !(value > 0)) throw new ConfigError(`limits.${key} must be a number above zero.`);
+    // Timers, ws and gRPC all take 32-bit numbers, and would read Infinity as something small.
+    limits[name] = Math.min(Math.ceil(value), MAX_TIMER_MS);
+  }
+  return limits;
+}
+
+export const tooLarge = ({ messageBytes }: ServeLimits): Failure =>
+  fail("limit", `The message is over the limit of ${messageBytes} bytes, so nothing ran. Send less at once.`);

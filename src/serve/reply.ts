@@ -1,0 +1,65 @@
+import type { OutgoingHttpHeaders, ServerResponse } from "node:http";
+import { Backlog } from "./backlog.ts";
+import { answerJson } from "./canonical-json.ts";
+import type { Refusal } from "./guard.ts";
+import type { ServeLimits } from "./limits.ts";
+
+/** A refusal on our own routes is a failed `Result`, like that of a call. */
+export const failureOf = ({ kind, message }: Refusal): object => ({ ok: false, error: { kind, message } });
+
+export const JSON_HEADERS = {
+  "content-type": "application/json",
+  "cache-control": "no-store",
+  "x-content-type-options": "nosniff",
+} as const;
+
+export const headersFor = ({ status }: Refusal): Record<string, string> => ({
+  ...(status === 401 && { "www-authenticate": 'Bearer realm="toolrack"' }),
+  ...((status === 429 || status === 503) && { "retry-after": "1" }),
+});
+
+/** One HTTP response, whose reader is dropped if it lags. */
+export class Reply {
+  readonly #response: ServerResponse;
+  readonly #backlog: Backlog;
+  readonly #gone = new AbortController();
+
+  constructor(response: ServerResponse, limits: ServeLimits) {
+    this.#response = response;
+    this.#backlog = new Backlog(limits, () => response.destroy());
+    response.once("close", () => {
+      this.#backlog.close();
+      if (!response.writableEnded) this.#gone.abort();
+    });
+  }
+
+  /** Aborts if the connection ends before the answer does. */
+  get signal(): AbortSignal {
+    return this.#gone.signal;
+  }
+
+  head(status: number, headers: OutgoingHttpHeaders): void {
+    this.#response.writeHead(status, headers);
+    if (String(headers["content-type"]).startsWith("text/event-stream")) this.#response.flushHeaders();
+  }
+
+  write(chunk: string | Uint8Array): void {
+    if (this.#response.writableEnded) return;
+    this.#backlog.send(Buffer.byteLength(chunk), (taken) => this.#response.write(chunk, taken));
+  }
+
+  end(): void {
+    this.#response.end();
+  }
+
+  json(status: number, value: object, headers?: OutgoingHttpHeaders): void {
+    const text = answerJson(value);
+    this.head(status, { ...JSON_HEADERS, "content-length": Buffer.byteLength(text), ...headers });
+    this.write(text);
+    this.end();
+  }
+
+  refuse(refusal: Refusal, body = failureOf(refusal)): void {
+    this.json(refusal.status, body, headersFor(refusal));
+  }
+}

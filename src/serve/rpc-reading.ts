@@ -1,0 +1,60 @@
+// Reads JSON-RPC strictly. A refusal goes to the request's own id wherever that can be found, or its sender would wait.
+import { PROTOCOL_VERSION_META_KEY, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { isObject } from "../core/json.ts";
+import { META } from "../core/meta-keys.ts";
+import { ok, type Result, type ToolError } from "../core/result.ts";
+import { toCallToolResult } from "./meta.ts";
+import { inspectJson } from "./strict-json.ts";
+
+export type RpcId = string | number;
+
+export type RpcRefusal = { readonly jsonrpc: "2.0"; readonly id: RpcId | null } & (
+  | { readonly error: object }
+  | { readonly result: object }
+);
+
+/** How much of each end of a message `idAtEdges` looks at. */
+export const EDGE_BYTES = 512;
+
+export const rpcError = (
+  id: RpcId | null,
+  { kind, message }: ToolError,
+  code: number = ProtocolErrorCode.InvalidRequest,
+): RpcRefusal => ({ jsonrpc: "2.0", id, error: { code, message, data: { [META.errorKind]: kind } } });
+
+export function readRpc(input: Buffer): Result<unknown, RpcRefusal> {
+  const read = inspectJson(input);
+  if (!read.ok) {
+    const code = read.error.kind === "limit" ? undefined : ProtocolErrorCode.ParseError;
+    const id = idAtEdges(input.subarray(0, EDGE_BYTES), input.subarray(-EDGE_BYTES));
+    return { ok: false, error: rpcError(id, read.error, code) };
+  }
+  const { value, fault } = read.value;
+  if (!fault) return ok(value);
+  const id = requestIdOf(value);
+  if (id === null || !isObject(value) || value.method !== "tools/call")
+    return { ok: false, error: rpcError(id, fault.error) };
+  // Bad arguments are a result in MCP, so that the model reads of them and can try again.
+  const meta = isObject(value.params) ? value.params._meta : undefined;
+  const isModern = isObject(meta) && PROTOCOL_VERSION_META_KEY in meta;
+  const result = { ...toCallToolResult(fault), ...(isModern && { resultType: "complete" }) };
+  return { ok: false, error: { jsonrpc: "2.0", id, result } };
+}
+
+/** A response's id is one of ours, and an answer to it would be taken for the answer to another request. */
+export function requestIdOf(message: unknown): RpcId | null {
+  if (!isObject(message) || "result" in message || "error" in message) return null;
+  return typeof message.id === "string" || Number.isSafeInteger(message.id) ? (message.id as RpcId) : null;
+}
+
+const ID = String.raw`"id"\s*:\s*(?:(-?\d{1,15})(?=[\s,}])|"([ !#-[\]-~]*)")`;
+const WORD_FIELD = String.raw`"(?:jsonrpc|method)"\s*:\s*"[^"\\]*"`;
+const ID_FIRST = new RegExp(String.raw`^\s*\{\s*(?:${WORD_FIELD}\s*,\s*)*${ID}`);
+const ID_LAST = new RegExp(String.raw`,\s*${ID}(?:\s*,\s*${WORD_FIELD})*\s*\}\s*$`);
+
+/** The id of a message that cannot be parsed. It stands before `params` or after it, and so near one end. */
+export function idAtEdges(head: Buffer, tail: Buffer): RpcId | null {
+  const [, number, text] = ID_FIRST.exec(head.toString()) ?? ID_LAST.exec(tail.toString()) ?? [];
+  if (!/"method"\s*:/.test(`${head}${tail}`)) return null;
+  return number === undefined ? (text ?? null) : Number(number);
+}

@@ -1,0 +1,93 @@
+import type { ToolOutput } from "../core/content.ts";
+import type { Result } from "../core/result.ts";
+import type { Registry } from "../registry.ts";
+import type { CallOptions } from "../router/types.ts";
+import { Credentials } from "./credentials.ts";
+import { Guard } from "./guard.ts";
+import { serveLimitsOf } from "./limits.ts";
+import type { Backend, Listener, NetworkListener } from "./listener.ts";
+import { McpFace } from "./mcp-server.ts";
+import { checkServeOptions, type ServeOptions } from "./options.ts";
+import { type Caller, type ServedCall, Service } from "./service.ts";
+import { listenOnStdio, PARENT } from "./stdio.ts";
+
+export interface RunningServer {
+  /** Such as `http://127.0.0.1:8080`, with no path. Set with `http`. */
+  readonly url?: string;
+  /** Such as `127.0.0.1:50051`. Set with `grpc`. */
+  readonly grpcAddress?: string;
+  /** The bearer token, when there is just one. */
+  readonly token?: string;
+  /** Swaps the tools, and tells the clients that listen. Calls in flight finish on the old ones. */
+  readonly replace: (registry: Registry) => void;
+  /** Takes no more calls, lets those in flight finish within `limits.graceMs`, and ends all that the server started. */
+  readonly close: () => Promise<void>;
+  /** Resolves once the server has stopped, through `close` or the end of stdin. */
+  readonly closed: Promise<void>;
+}
+
+/**
+ * Serves a registry, and resolves once every transport is listening. It installs no signal handler.
+ *
+ * @throws ConfigError for options that cannot work, and an `Error` if a port cannot be bound.
+ * @example
+ * const server = await serve(registry, { http: { port: 8080 } });
+ * process.once("SIGTERM", server.close);
+ */
+export async function serve(registry: Registry, options: ServeOptions = {}): Promise<RunningServer> {
+  checkServeOptions(options);
+  const isNetworked = Boolean(options.http ?? options.grpc);
+  const { stdio = !isNetworked, allowedHosts = [] } = options;
+  const limits = serveLimitsOf(options.limits);
+  const credentials = new Credentials(isNetworked ? options.auth : false);
+  const ownNames = [options.http?.host ?? [], options.grpc?.host ?? []].flat();
+  const guard = new Guard({ credentials, limits, allowedHosts: [...allowedHosts, ...ownNames] });
+  const service = serviceOf(registry, options, limits.callsPerCaller);
+  const backend: Backend = { service, face: new McpFace(service, options), guard, limits };
+
+  const listeners: Listener[] = [];
+  let beginStop: () => void;
+  const closed = new Promise<void>((resolve) => {
+    beginStop = resolve;
+  }).then(async () => {
+    await service.stop(limits.graceMs);
+    await Promise.all(listeners.map((listener) => listener.close()));
+  });
+  const close = (): Promise<void> => {
+    beginStop();
+    return closed;
+  };
+
+  let http: NetworkListener | undefined;
+  let grpc: NetworkListener | undefined;
+  try {
+    if (stdio) service.admit(PARENT);
+    if (isNetworked) for (const caller of credentials.callers) service.admit(caller);
+    http = options.http && (await (await import("./http.ts")).listenOnHttp(backend, options.http));
+    if (http) listeners.push(http);
+    grpc = options.grpc && (await (await import("./grpc.ts")).listenOnGrpc(backend, options.grpc));
+    if (grpc) listeners.push(grpc);
+    if (stdio) listeners.push(listenOnStdio(backend, close));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return {
+    ...(http && { url: `http://${http.address}` }),
+    ...(grpc && { grpcAddress: grpc.address }),
+    ...(credentials.token !== undefined && { token: credentials.token }),
+    replace: (next) => service.replace(next),
+    close,
+    closed,
+  };
+}
+
+function serviceOf(registry: Registry, { router, approve }: ServeOptions, callsPerCaller: number): Service {
+  class Deciding extends Service {
+    override call(caller: Caller, call: ServedCall, options?: CallOptions): Promise<Result<ToolOutput>> {
+      // A repeated call brings its own decision, which must not stand in for the server's.
+      return super.call(caller, call, { ...options, approve, decisions: undefined });
+    }
+  }
+  return new (approve ? Deciding : Service)(registry, { router, callsPerCaller });
+}

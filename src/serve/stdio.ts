@@ -1,0 +1,58 @@
+import { MAX_TIMER_MS } from "../core/limits.ts";
+import { tooLarge } from "./limits.ts";
+import { Lines } from "./lines.ts";
+import type { Backend, Listener } from "./listener.ts";
+import { OpenSet } from "./open-set.ts";
+import { RpcConnection } from "./rpc-connection.ts";
+import { idAtEdges, rpcError } from "./rpc-reading.ts";
+import type { Caller } from "./service.ts";
+import { claimStdout } from "./stdout.ts";
+
+/** Whoever started the process. It needs no token. */
+export const PARENT: Caller = { id: "stdio" };
+
+/** One message a line. `onEnd` is called once stdin has ended and all is answered, or once stdout is of no more use. */
+export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Listener {
+  const { stdin, stdout } = process;
+  const claim = claimStdout();
+  const open = new OpenSet<RpcConnection>();
+  const ended = (): void => {
+    open.delete(connection);
+    onEnd();
+  };
+  // A host that is suspended or in a debugger comes back, and could not reconnect.
+  const patient = { ...limits, stallMs: MAX_TIMER_MS };
+  const connection: RpcConnection = new RpcConnection({ face, limits: patient }, PARENT, {
+    write: (text, taken) => claim.write(`${text}\n`, taken),
+    end: () => claim.write("", ended),
+    destroy: ended,
+  });
+  open.add(connection);
+
+  const lines = new Lines(limits.messageBytes, {
+    line: (line) => connection.receive(line),
+    oversized: (head, tail) => connection.write(rpcError(idAtEdges(head, tail), tooLarge(limits).error)),
+  });
+  const read = (chunk: Buffer | string): void => lines.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
+  const finish = (): void => {
+    lines.endLine();
+    connection.finish();
+  };
+  const drop = (): void => {
+    connection.drop();
+    ended();
+  };
+  stdin.on("data", read).on("end", finish).on("error", finish);
+  stdout.on("error", drop);
+
+  return {
+    async close() {
+      stdin.off("data", read).off("end", finish).off("error", finish).pause();
+      connection.finish();
+      await open.emptied(limits.graceMs);
+      connection.drop();
+      stdout.off("error", drop);
+      claim.release();
+    },
+  };
+}

@@ -1,0 +1,95 @@
+// I-JSON (RFC 7493), which RFC 8785 asks of its input: text that two readers could take differently is refused.
+import { isUtf8 } from "node:buffer";
+import { messageOf } from "../core/errors.ts";
+import { type Failure, fail, ok, type Result } from "../core/result.ts";
+import { TOO_BIG } from "../schema/json-text.ts";
+
+/** Above the limit on arguments, so that the envelope round them does not count. */
+const MAX_DEPTH = 256;
+
+/** Valid JSON, and the first reason to refuse it. A server needs the value all the same, to address its refusal. */
+export interface Inspected {
+  readonly value: unknown;
+  readonly fault: Failure | undefined;
+}
+
+/**
+ * Reads JSON in any layout. It refuses a repeated key, a lone surrogate, an integer beyond ±(2^53 − 1), a number that
+ * overflows, bytes that are not UTF-8, and nesting past 256 levels.
+ *
+ * @example
+ * decodeStrictJson('{"id":9007199254740993}'); // { ok: false, error: { kind: "invalid-arguments", … } }
+ */
+export function decodeStrictJson(input: string | Uint8Array): Result<unknown> {
+  const read = inspectJson(input);
+  return read.ok ? (read.value.fault ?? ok(read.value.value)) : read;
+}
+
+export function inspectJson(input: string | Uint8Array): Result<Inspected> {
+  if (typeof input !== "string" && !isUtf8(input)) return refuse("is not UTF-8");
+  const text = typeof input === "string" ? input.replace(/^\uFEFF/, "") : new TextDecoder().decode(input);
+  try {
+    const fault = scan(text);
+    return fault?.error.kind === "limit" ? fault : ok({ value: JSON.parse(text), fault });
+  } catch (error) {
+    return refuse(`is not valid (${messageOf(error).slice(0, 200)})`);
+  }
+}
+
+const refuse = (why: string): Failure => fail("invalid-arguments", `The JSON ${why}.`);
+
+/** One pass over the tokens. It leaves the grammar to `JSON.parse`, and runs first so that deep nesting costs nothing. */
+function scan(text: string): Failure | undefined {
+  const number = /[-+.\deE]+/y;
+  /** The keys seen in each open object; `undefined` for a list. */
+  const open: (Set<string> | undefined)[] = [];
+  let keys: Set<string> | undefined;
+  let fault = text.isWellFormed() ? undefined : refuse("holds a lone surrogate");
+  for (let at = 0; at < text.length; at++) {
+    const char = text[at] as string;
+    if (char === '"') {
+      const end = endOfString(text, at);
+      fault ??= faultInString(text.slice(at, end + 1), keys);
+      keys = undefined;
+      at = end;
+    } else if (char === "{" || char === "[") {
+      keys = char === "{" ? new Set() : undefined;
+      if (open.push(keys) > MAX_DEPTH) return fail("limit", `The JSON nests deeper than ${MAX_DEPTH} levels.`);
+    } else if (char === "}" || char === "]") open.pop();
+    else if (char === ",") keys = open.at(-1);
+    else if (char === "-" || (char >= "0" && char <= "9")) {
+      number.lastIndex = at;
+      number.test(text);
+      fault ??= faultInNumber(text.slice(at, number.lastIndex));
+      at = number.lastIndex - 1;
+    }
+  }
+  return fault;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
+    let before = end - 1;
+    while (text[before] === "\\") before--;
+    if ((end - before) % 2 === 1) return end;
+  }
+  return text.length;
+}
+
+/** `keys` is given when the string is a key, and gains it. */
+function faultInString(literal: string, keys: Set<string> | undefined): Failure | undefined {
+  if (!keys && !/\\u[dD]/.test(literal)) return undefined;
+  const value = literal.includes("\\") ? (JSON.parse(literal) as string) : literal.slice(1, -1);
+  if (!value.isWellFormed()) return refuse("holds a lone surrogate");
+  if (keys?.has(value)) return refuse(`has the key ${JSON.stringify(value.slice(0, 80))} twice in one object`);
+  keys?.add(value);
+  return undefined;
+}
+
+function faultInNumber(literal: string): Failure | undefined {
+  const size = Math.abs(Number(literal));
+  if (!(size > Number.MAX_SAFE_INTEGER)) return undefined;
+  const shown = literal.slice(0, 40);
+  if (/^-?\d+(\.0+)?$/.test(literal)) return refuse(`holds ${shown}, which ${TOO_BIG}. Send it as a string`);
+  return Number.isFinite(size) ? undefined : refuse(`holds ${shown}, which is too large for a double`);
+}
