@@ -12,6 +12,7 @@ import { isCallable } from "../spec/tool-spec.ts";
 import { type McpWireTool, mcp } from "../wire/mcp.ts";
 import { wireNames } from "../wire/names.ts";
 import { CallerState } from "./caller-state.ts";
+import { writtenSchema } from "./written-schema.ts";
 
 /** Who is calling. Callers with one `id` share shell sessions, tasks and approvals, and no others do. */
 export interface Caller {
@@ -88,11 +89,12 @@ export class Service {
   /** The caller's tools. A mode never changes the list: it is enforced when a call is made. */
   list(caller: Caller): McpWireTool[] {
     const tools = this.admit(caller).listing.specs();
-    if (!this.#registry.config?.features.modes) return tools;
     return tools.map((tool) => {
-      if (!this.#takesTaskArgument(this.#originals.get(tool.name) ?? tool.name)) return tool;
-      const properties = { ...(tool.inputSchema.properties as object), [TASK_ARGUMENT]: TASK_SCHEMA };
-      return { ...tool, inputSchema: { ...tool.inputSchema, properties } };
+      const name = this.#originals.get(tool.name) ?? tool.name;
+      const schema = writtenSchema(this.#registry.find(name)?.spec) ?? tool.inputSchema;
+      if (!this.#takesTaskArgument(name)) return { ...tool, inputSchema: schema };
+      const properties = { ...(schema.properties as object), [TASK_ARGUMENT]: TASK_SCHEMA };
+      return { ...tool, inputSchema: { ...schema, properties } };
     });
   }
 

@@ -186,6 +186,22 @@ describe.each(ERAS)("%s", (era) => {
   });
 });
 
+test("a schema in MCP's own dialect is listed as written, unless a client would trip on it", () => {
+  const $schema = "https://json-schema.org/draft/2020-12/schema";
+  const written = (a) => ({
+    $schema,
+    type: "object",
+    $defs: { n: { $anchor: "n", type: "number" } },
+    properties: { a },
+  });
+  const listed = (a) =>
+    replica(registryOf(tool("t", () => "", { input: written(a) }))).service.list({ id: "one" })[0].inputSchema;
+  expect(listed({ $ref: "#n" })).toEqual(written({ $ref: "#n" }));
+  expect(listed(true).properties.a).toEqual({});
+  expect(listed({ type: "string", "x-mcp-header": "A" }).properties.a).toEqual({ type: "string" });
+  expect(listed({ items: [{ type: "string" }] }).properties.a).toEqual({ prefixItems: [{ type: "string" }] });
+});
+
 test("a caller whose router cannot be made gets a failure, not a rejection", async () => {
   const result = await new Service(registryOf()).call({ id: "one", role: "nobody" }, { name: "any" });
   expect(errorOf(result)).toEqual({ kind: "failed", message: expect.stringContaining("nobody") });
