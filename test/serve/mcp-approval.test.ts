@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { buildSpecs, toolsConfig } from "../../src/index.ts";
+import { RepeatedCalls } from "../../src/serve/repeated-calls.ts";
 import { scratch } from "../support/scratch.ts";
 import { ACCEPT, DECLINE, ERAS, kindOf, lasting, registryOf, replica, said, stateless, tool } from "./mcp-clients.ts";
 
@@ -175,4 +176,19 @@ describe("stateless HTTP", () => {
     await expect(call("deploy")).rejects.toMatchObject({ code: -32602 });
     expect(log).toEqual(["? It is live."]);
   });
+});
+
+test("a call that nobody comes back for is cancelled after five minutes", async () => {
+  const { log, registry } = world();
+  const repeats = new RepeatedCalls(replica(registry).service);
+  const round = (more) =>
+    repeats.round({ id: "one" }, { name: "migrate" }, { signal: new AbortController().signal, ...more });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
+  const { state } = await round();
+  await vi.advanceTimersByTimeAsync(5 * 60_000 - 1);
+  expect(log).toEqual(["began"]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect((await round({ state, approval: { decision: "once" } })).result.error.kind).toBe("cancelled");
+  expect(log).toEqual(["began", "cancelled"]);
 });
