@@ -1,0 +1,110 @@
+import { request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { text } from "node:stream/consumers";
+import { ConfigError, codeOf, messageOf } from "../../core/errors.ts";
+import { isObject } from "../../core/json.ts";
+import type { ClientError } from "./answers.ts";
+import { type Exchange, type Message, PROTOCOL_VERSION, type Transport, TransportFault } from "./transport.ts";
+
+export interface HttpOptions {
+  /** An address with no path means its `/mcp`. */
+  readonly url: string | URL;
+  /** Sent as a bearer token. */
+  readonly token?: string | undefined;
+  readonly headers?: Readonly<Record<string, string>> | undefined;
+}
+
+const KINDS: Readonly<Record<number, ClientError["kind"]>> = {
+  401: "unauthorized",
+  403: "unauthorized",
+  413: "limit",
+  429: "limit",
+};
+
+/** Streamable HTTP. It follows no redirect and repeats no request. */
+export function http({ url: address, token, headers }: HttpOptions): Transport {
+  const url = URL.canParse(String(address)) ? new URL(address) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) throw new ConfigError("url must start with http:// or https://.");
+  if (url.pathname === "/") url.pathname = "/mcp";
+  if (token !== undefined && !/^[!-~]+$/.test(token.trim()))
+    throw new ConfigError("token must be printable ASCII with no spaces.");
+  const fixed = {
+    ...headers,
+    ...(token !== undefined && { authorization: `Bearer ${token.trim()}` }),
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+    "mcp-protocol-version": PROTOCOL_VERSION,
+  };
+  // Not `fetch`, which gives up on any answer that takes five minutes to begin.
+  const send = url.protocol === "https:" ? httpsRequest : httpRequest;
+  return {
+    async exchange(request, { signal, notify }) {
+      const { name } = request.params;
+      const named = {
+        "mcp-method": request.method,
+        ...(typeof name === "string" && { "mcp-name": headerValue(name) }),
+      };
+      try {
+        const response = await new Promise<IncomingMessage>((resolve, reject) => {
+          send(url, { method: "POST", headers: { ...fixed, ...named }, signal }, resolve)
+            .on("error", reject)
+            .end(JSON.stringify(request));
+        });
+        const streams =
+          response.statusCode === 200 && response.headers["content-type"]?.startsWith("text/event-stream");
+        return await (streams ? readEvents(response, notify) : readBody(response, url));
+      } catch (error) {
+        if (error instanceof TransportFault) throw error;
+        throw new Error(`The request to ${url.origin} failed: ${codeOf(error) ?? messageOf(error)}.`);
+      }
+    },
+    close: async () => {},
+  };
+}
+
+/** MCP's encoding of a value that a header cannot hold as it is. */
+const headerValue = (value: string): string =>
+  /^[\w./-]+$/.test(value) ? value : `=?base64?${Buffer.from(value).toString("base64")}?=`;
+
+function messageIn(json: string): Message | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    return isObject(value) && value.jsonrpc === "2.0" ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function readBody(response: IncomingMessage, { origin }: URL): Promise<Message> {
+  const body = await text(response);
+  const { statusCode = 0 } = response;
+  const kind = KINDS[statusCode];
+  const message = kind || statusCode >= 502 ? undefined : messageIn(body);
+  if (message) return message;
+  const said = body.replace(/\s+/g, " ").trim().slice(0, 300);
+  throw new TransportFault(
+    kind ?? (statusCode >= 500 ? "connection" : "protocol"),
+    `${origin} answered HTTP ${statusCode}. ${said}`.trim(),
+  );
+}
+
+/** Reads to the end of the stream, which follows the answer, so that the connection can be used again. */
+async function readEvents(response: IncomingMessage, notify: Exchange["notify"]): Promise<Message> {
+  let answer: Message | undefined;
+  let partial = "";
+  const data: string[] = [];
+  for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
+    const lines = chunk.split("\n");
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? "";
+    for (const line of lines) {
+      if (line.startsWith("data:")) data.push(line.slice("data:".length));
+      if (line !== "" && line !== "\r") continue;
+      const message = messageIn(data.splice(0).join("\n"));
+      if (message && "method" in message) notify(message);
+      else answer ??= message;
+    }
+  }
+  if (answer) return answer;
+  throw new Error("the stream ended before the answer came");
+}

@@ -1,0 +1,38 @@
+import type { ClientError } from "./answers.ts";
+
+/** A JSON-RPC message. */
+export type Message = Readonly<Record<string, unknown>>;
+
+export interface RpcRequest extends Message {
+  readonly jsonrpc: "2.0";
+  /** Also the request's progress token. */
+  readonly id: string;
+  readonly method: string;
+  readonly params: Message;
+}
+
+export interface Exchange {
+  /** On abort, the transport cancels the request on the server and rejects. */
+  readonly signal: AbortSignal;
+  /** Takes the notifications that belong to this request. It never throws. */
+  readonly notify: (notification: Message) => void;
+}
+
+/** Carries MCP 2026-07-28, in which only the client makes requests. Several exchanges may be open at once. */
+export interface Transport {
+  /** Sends the request once and gives its response. A rejection becomes a `connection` error. */
+  exchange(request: RpcRequest, exchange: Exchange): Promise<Message>;
+  close(): Promise<void>;
+}
+
+export const PROTOCOL_VERSION = "2026-07-28";
+
+/** A transport's failure of another kind than `connection`. */
+export class TransportFault extends Error {
+  readonly kind: ClientError["kind"];
+
+  constructor(kind: ClientError["kind"], message: string) {
+    super(message);
+    this.kind = kind;
+  }
+}
