@@ -1,5 +1,7 @@
 import { realFolder } from "../router/options.ts";
 import { createRouter, type Router } from "../router/router.ts";
+import type { Approver } from "../router/types.ts";
+import { terminalApprover } from "./approval-prompt.ts";
 import { say } from "./output.ts";
 import type { RouterFlags } from "./router-flags.ts";
 import type { ToolFlags } from "./tool-flags.ts";
@@ -13,6 +15,7 @@ export async function withRouter(
   const { sandbox, approval, mode, yes } = flags;
   const cwd = realFolder("--cwd", flags.cwd ?? ".");
   await withToolset(flags, async (toolset) => {
+    const approve: Approver | undefined = yes ? () => ({ decision: "once" }) : terminalApprover();
     let refused = false;
     const router = createRouter(toolset.registry, {
       cwd,
@@ -20,14 +23,14 @@ export async function withRouter(
       approval,
       mode,
       limits: { resultBytes: Number.POSITIVE_INFINITY },
-      approve: yes ? () => ({ decision: "once" }) : undefined,
+      approve,
       onEvent: (event) => {
         refused ||= event.type === "decision" && event.decision === "deny";
       },
     });
     try {
       await job(router, toolset);
-      if (refused) say("To approve it, run again with --yes.");
+      if (refused && !approve) say("There is no terminal to ask on. To approve it, run again with --yes.");
     } finally {
       await router.close();
     }

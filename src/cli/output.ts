@@ -1,11 +1,13 @@
 import { codeOf, messageOf } from "../core/errors.ts";
+import type { Progress } from "../tool.ts";
 
 /** Data. Set `process.exitCode` afterwards and never call `process.exit`, which drops what a pipe has not yet taken. */
 export function print(text: string): void {
   process.stdout.write(text.endsWith("\n") ? text : `${text}\n`);
 }
 
-export const printJson = (value: unknown): void => print(JSON.stringify(value, undefined, 2));
+export const printJson = (value: unknown): void =>
+  print(forScreen(process.stdout, JSON.stringify(value, undefined, 2)));
 
 /** Spells control codes and direction marks as `\uXXXX`, but for line breaks and tabs. JSON text keeps its value. */
 export const inert = (text: string): string =>
@@ -13,6 +15,14 @@ export const inert = (text: string): string =>
     /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     (code) => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+
+/** Foreign data: exact in a pipe or file. On a terminal it loses its colours and carriage returns, and is inert. */
+export const forScreen = (stream: NodeJS.WriteStream, text: string): string =>
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes begin with one.
+  stream.isTTY ? inert(text.replace(/\x1b\[[\d;]*[mK]|\r(?=\n|$)/g, "").replaceAll("\r", "\n")) : text;
+
+export const progressLine = ({ progress, total, message }: Progress): string =>
+  [[progress, total].filter((count) => count !== undefined).join("/"), message].filter(Boolean).join(" ");
 
 /** Anything that is not data. */
 export function say(message: string): void {

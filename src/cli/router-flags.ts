@@ -18,4 +18,4 @@ export const withRouterFlags = (command: Command): Command =>
       new Option("--approval <policy>", "what needs approval; by default on-request").choices(APPROVAL_POLICIES),
     )
     .option("--mode <slug>", "start in this mode, such as ask or architect")
-    .option("-y, --yes", "approve whatever needs approval; without it, that is refused");
+    .option("-y, --yes", "approve whatever needs approval; without it, you are asked on the terminal");

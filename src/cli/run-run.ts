@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from "../core/json.ts";
 import { parseUserJson } from "../files/user-json.ts";
 import { FAILED_JOB, required, WRONG_CALL } from "./exit.ts";
 import { withRouter } from "./flag-router.ts";
-import { printJson, say } from "./output.ts";
+import { printJson, progressLine, say } from "./output.ts";
 import type { RunFlags } from "./run.ts";
 
 export async function run(path: string, flags: RunFlags): Promise<void> {
@@ -45,9 +45,7 @@ function lineOf(event: PlanEvent, steps: number): string {
   }
   const news = match(event)
     .with({ type: "start" }, ({ tool, attempt }) => (attempt === 1 ? tool : `${tool}, attempt ${attempt}`))
-    .with({ type: "progress" }, ({ progress, total, message }) =>
-      [[progress, total].filter((count) => count !== undefined).join("/"), message].filter(Boolean).join(" "),
-    )
+    .with({ type: "progress" }, progressLine)
     .with({ type: "retry" }, ({ error, delayMs }) => `trying again in ${delayMs} ms: ${error.message}`)
     .with({ type: "end" }, ({ durationMs }) => `done in ${durationMs} ms`)
     .with({ type: "skip" }, () => "skipped")

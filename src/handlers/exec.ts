@@ -36,7 +36,10 @@ async function nextChunk(job: Job, wait: Wait, keep: () => number, ctx: ToolCont
   const { exitCode } = job;
   const output = job.take();
   const tokens = Math.ceil(output.bytes / BYTES_PER_TOKEN);
-  const status = exitCode === undefined ? `running with session ID ${keep()}` : `exited with code ${exitCode}`;
+  const state =
+    exitCode === undefined ? { type: "session" as const, sessionId: keep() } : { type: "exit" as const, exitCode };
+  const status =
+    state.type === "session" ? `running with session ID ${state.sessionId}` : `exited with code ${exitCode}`;
   const header = [
     `Chunk ID: ${randomBytes(3).toString("hex")}`,
     `Wall time: ${((performance.now() - began) / 1000).toFixed(4)} seconds`,
@@ -51,6 +54,7 @@ async function nextChunk(job: Job, wait: Wait, keep: () => number, ctx: ToolCont
   const maxBytes = (wait.max_output_tokens ?? DEFAULT_TOKENS) * BYTES_PER_TOKEN;
   const text = fitOutput(output, (body, lines) => header + warning(lines) + body, hostOf(ctx).workspace, maxBytes);
   if (end === "aborted") return { result: fail("cancelled", text) };
+  hostOf(ctx).emit(state);
   return { result: ok(text), ended: exitCode === undefined ? undefined : { exitCode, output } };
 }
 

@@ -58,6 +58,8 @@ export interface PlanStep {
 /** Events that a built-in raises. The router adds the call's id and name. */
 export type HandlerEvent =
   | { readonly type: "output"; readonly stream: "stdout" | "stderr"; readonly text: string }
+  | { readonly type: "exit"; readonly exitCode: number }
+  | { readonly type: "session"; readonly sessionId: number }
   | { readonly type: "mode"; readonly mode: Mode }
   | { readonly type: "plan"; readonly plan: readonly PlanStep[]; readonly explanation?: string };
 

@@ -6,7 +6,7 @@ import { fitOutput } from "./command/fit-output.ts";
 import { planCommand, scriptArgv } from "./command/plan-command.ts";
 import type { Follow } from "./command/run-command.ts";
 import { type Envelope, inEnvelope } from "./envelope.ts";
-import type { Action, Workspace } from "./host.ts";
+import { type Action, hostOf, type Workspace } from "./host.ts";
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 const TIMED_OUT = 124;
@@ -34,6 +34,7 @@ const toTheEnd =
     if (end === "aborted" || exitCode === undefined) {
       return { result: fail("cancelled", report(CANCELLED, "command was cancelled\n")) };
     }
+    hostOf(ctx).emit({ type: "exit", exitCode });
     return { result: ok(report(exitCode)), ended: { exitCode, output } };
   };
 
