@@ -1,8 +1,10 @@
 import { ConfigError, messageOf } from "../core/errors.ts";
+import type { Registry } from "../registry.ts";
 import { realFolder } from "../router/options.ts";
 import { type Auth, environmentToken } from "../serve/credentials.ts";
 import { type RunningServer, readTokenFile, serve, type TokenFile } from "../serve/index.ts";
 import { claimStdout } from "../serve/stdout.ts";
+import { isReadOnly } from "../tool.ts";
 import { required } from "./exit.ts";
 import { say } from "./output.ts";
 import { readPromptFile } from "./prompt-file.ts";
@@ -11,6 +13,7 @@ import { type Toolset, withToolset } from "./toolset.ts";
 
 /** How long a timer or socket that a tool left behind may keep a stopped server alive. */
 const LINGER_MS = 500;
+const NAMES_SHOWN = 8;
 
 export async function serveTools(flags: ServeFlags): Promise<void> {
   const { host, sandbox, approval, mode } = flags;
@@ -41,6 +44,7 @@ export async function serveTools(flags: ServeFlags): Promise<void> {
         approve: flags.yes ? () => ({ decision: "once" }) : undefined,
       });
       followUpstreams(toolset, server);
+      if (file) warnOfUnscoped(toolset.registry);
       announce(server, auth);
       if (toolset.signal.aborted) void server.close();
       toolset.signal.addEventListener("abort", server.close);
@@ -71,6 +75,15 @@ function followUpstreams({ connections, rebuild }: Toolset, server: RunningServe
       }
     });
   }
+}
+
+/** Roles would otherwise look as if they kept a token from the shell. */
+function warnOfUnscoped(registry: Registry): void {
+  const open = registry.list().filter((tool) => !tool.scopes?.length && !isReadOnly(tool));
+  if (open.length === 0) return;
+  const names = open.slice(0, NAMES_SHOWN).map(({ name }) => name);
+  const more = open.length > NAMES_SHOWN ? ` and ${open.length - NAMES_SHOWN} more` : "";
+  say(`Every role may call ${names.join(", ")}${more}: a tool that declares no scope is open to all tokens.`);
 }
 
 /** The addresses come last, so that whoever waits for one has read the token by then. */

@@ -27,6 +27,8 @@ export function commandEnvironment(
   for (const [name, value = ""] of Object.entries(inherited)) {
     if (!looksSecret(name, value) || allowed.some((pattern) => pattern.test(name))) kept[name] = value;
   }
+  // With the server's own token, a command could answer its own approvals.
+  delete kept.TOOLRACK_TOKEN;
   // Git refuses to start if one of the settings that it was told to count is missing.
   if (Object.keys(inherited).some((name) => name.startsWith("GIT_CONFIG_VALUE_") && !(name in kept))) {
     delete kept.GIT_CONFIG_COUNT;

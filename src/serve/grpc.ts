@@ -5,7 +5,7 @@ import type * as ProtoLoader from "@grpc/proto-loader";
 import { textOf } from "../core/content.ts";
 import { importOptional } from "../core/optional-import.ts";
 import { answerJson } from "./canonical-json.ts";
-import { bracketed, type Knock, type Refusal, type Seat, STOPPING } from "./guard.ts";
+import { bracketed, type Refusal, refusal, type Seat, STOPPING } from "./guard.ts";
 import { FLUSH_MS } from "./limits.ts";
 import { type Backend, DEFAULT_HOST, type Endpoint, type NetworkListener } from "./listener.ts";
 import { OpenSet } from "./open-set.ts";
@@ -23,10 +23,19 @@ interface CallToolRequest {
   readonly task: string;
 }
 
+/** A call that the guard let in. */
+interface Visit {
+  readonly caller: Caller;
+  /** Ends the call with the refusal's status. */
+  readonly refuse: (why: Refusal) => void;
+}
+
 type Session = Grpc.ServerDuplexStream<Message, Message>;
 
 const INSTALL = "@grpc/grpc-js @grpc/proto-loader";
 const PROBE_EVERY_MS = 300_000;
+
+const TOO_SLOW = refusal(429, "limit", "The stream was read too slowly, so its calls were cancelled.");
 
 const STATUS_NAMES: Readonly<Record<number, keyof typeof Grpc.status>> = {
   401: "UNAUTHENTICATED",
@@ -45,23 +54,23 @@ export async function listenOnGrpc(
   const proto = await loader.load(fileURLToPath(new URL("../../proto/toolrack.proto", import.meta.url)), {
     defaults: true,
   });
-  const callers = new WeakMap<Grpc.Metadata, Caller>();
-  const callerOf = ({ metadata }: { metadata: Grpc.Metadata }): Caller => callers.get(metadata) as Caller;
+  const visits = new WeakMap<Grpc.Metadata, Visit>();
+  const visitOf = ({ metadata }: { metadata: Grpc.Metadata }): Visit => visits.get(metadata) as Visit;
   const sessions = new OpenSet<RpcConnection>();
 
   const server = new grpc.Server({
     "grpc.max_receive_message_length": backend.limits.messageBytes,
     "grpc.keepalive_time_ms": PROBE_EVERY_MS,
-    interceptors: [guarding(grpc, backend, callers)],
+    interceptors: [guarding(grpc, backend, visits)],
   });
   server.addService(proto["toolrack.v1.Toolrack"] as Grpc.ServiceDefinition, {
-    Session: (stream: Session) => serveSession(grpc, backend, callerOf(stream), stream, sessions),
+    Session: (stream: Session) => serveSession(backend, visitOf(stream), stream, sessions),
     ListTools: (call: Grpc.ServerUnaryCall<object, object>, done: Grpc.sendUnaryData<object>) => {
-      const listed = backend.service.list(callerOf(call));
+      const listed = backend.service.list(visitOf(call).caller);
       done(null, { tools: listed.map((tool) => ({ ...tool, json: answerJson(tool) })) });
     },
     CallTool: async (call: Grpc.ServerUnaryCall<CallToolRequest, object>, done: Grpc.sendUnaryData<object>) =>
-      done(null, await callTool(backend, callerOf(call), call)),
+      done(null, await callTool(backend, visitOf(call).caller, call)),
   });
   const bound = await new Promise<number>((resolve, reject) => {
     const address = `${bracketed(host)}:${port}`;
@@ -89,7 +98,7 @@ export async function listenOnGrpc(
 function guarding(
   grpc: typeof Grpc,
   { guard, service }: Backend,
-  callers: WeakMap<Grpc.Metadata, Caller>,
+  visits: WeakMap<Grpc.Metadata, Visit>,
 ): Grpc.ServerInterceptor {
   return (_method, call) => {
     let seat: Seat | undefined;
@@ -98,12 +107,14 @@ function guarding(
     const onReceiveMetadata = (metadata: Grpc.Metadata, next: (metadata: Grpc.Metadata) => void): void => {
       const header = (name: string): string | undefined => metadata.get(name)[0]?.toString();
       const headers = { host: call.getHost(), origin: header("origin"), authorization: header("authorization") };
-      const admitted = guard.admit({ headers, socket: call.getConnectionInfo() } satisfies Knock);
-      if (!admitted.ok) return refuse(admitted.error);
-      seat = admitted.value;
-      if (service.stopping) return refuse(STOPPING);
-      callers.set(metadata, seat.caller);
-      next(metadata);
+      const admitted = guard.admit({ headers, socket: call.getConnectionInfo() });
+      if (admitted.ok) seat = admitted.value;
+      if (!admitted.ok) refuse(admitted.error);
+      else if (service.stopping) refuse(STOPPING);
+      else {
+        visits.set(metadata, { caller: admitted.value.caller, refuse });
+        next(metadata);
+      }
     };
     // grpc-js calls onCancel when a call ends in any way.
     return new grpc.ServerInterceptingCall(call, {
@@ -113,30 +124,40 @@ function guarding(
 }
 
 function serveSession(
-  grpc: typeof Grpc,
   backend: Backend,
-  caller: Caller,
+  { caller, refuse }: Visit,
   stream: Session,
-  sessions: OpenSet<RpcConnection>,
+  open: OpenSet<RpcConnection>,
 ): void {
+  // A stream that is stuck on one write never frees those behind it, so they wait here, where they can be thrown away.
+  const steps: (() => void)[] = [];
+  const enqueue = (step: () => void): void => {
+    if (steps.push(step) === 1) step();
+  };
   const connection = new RpcConnection(backend, caller, {
-    write: (json, taken) => stream.write({ json }, taken),
-    end: () => stream.end(),
+    write: (json, taken) =>
+      enqueue(() =>
+        stream.write({ json }, () => {
+          taken();
+          steps.shift();
+          steps[0]?.();
+        }),
+      ),
+    end: () => enqueue(() => stream.end()),
     destroy: () => {
-      // Destroying the stream frees what it has queued, which a status alone would wait behind.
-      stream.destroy(
-        Object.assign(new Error("The client reads too slowly."), { code: grpc.status.RESOURCE_EXHAUSTED }),
-      );
+      gone();
+      refuse(TOO_SLOW);
     },
   });
-  sessions.add(connection);
   const gone = (): void => {
     connection.drop();
-    sessions.delete(connection);
+    open.delete(connection);
+    steps.length = 0;
   };
+  open.add(connection);
   stream.on("data", ({ json }: Message) => connection.receive(Buffer.from(json)));
   stream.on("end", () => connection.finish());
-  stream.on("cancelled", gone).on("close", gone);
+  stream.on("cancelled", gone);
 }
 
 async function callTool(

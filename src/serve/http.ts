@@ -50,16 +50,26 @@ export async function listenOnHttp(
   const open = new OpenSet<ServerResponse>();
 
   const server = createServer({ keepAlive: true, keepAliveInitialDelay: PROBE_AFTER_MS }, (request, response) => {
-    open.add(response);
-    response.once("close", () => open.delete(response));
-    const reply = new Reply(response, backend.limits);
-    answer(backend, routes, request, response, reply).catch((error: unknown) => {
-      if (response.headersSent) response.destroy();
-      else reply.refuse(refusal(500, "failed", `The server failed: ${messageOf(error)}`));
-    });
+    const begin = (): void => {
+      open.add(response);
+      response.once("close", () => open.delete(response));
+      const reply = new Reply(response, backend.limits);
+      answer(backend, routes, request, response, reply).catch((error: unknown) => {
+        if (response.headersSent) response.destroy();
+        else reply.refuse(refusal(500, "failed", `The server failed: ${messageOf(error)}`));
+      });
+    };
+    // A pipelined request waits for its turn. Until then its response would never hear that the connection dropped.
+    if (response.socket) begin();
+    else response.once("socket", () => queueMicrotask(begin));
   });
   server.keepAliveTimeout = IDLE_CONNECTION_MS;
-  server.on("upgrade", (request, socket, head) => sockets.upgrade(request, socket, head));
+  server.on("upgrade", (request, socket, head) => {
+    if (request.headers.upgrade?.toLowerCase() === "websocket") return sockets.upgrade(request, socket, head);
+    // Java's client and curl --http2 offer h2c on ordinary requests. Node can only decline by reading the request again.
+    socket.unshift(Buffer.concat([withoutUpgrade(request), head]));
+    server.emit("connection", socket);
+  });
   try {
     await once(server.listen(port, host), "listening");
   } catch (cause) {
@@ -78,6 +88,12 @@ export async function listenOnHttp(
       await closed;
     },
   };
+}
+
+function withoutUpgrade({ method, url, httpVersion, headers }: IncomingMessage): Buffer {
+  const { upgrade: _declined, ...kept } = headers;
+  const lines = Object.entries(kept).map(([name, value]) => `${name}: ${value}\r\n`);
+  return Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${lines.join("")}\r\n`, "latin1");
 }
 
 const routesOf = ({ service }: Backend, mcp: McpRoute, sse: SseRoute): readonly Route[] => [

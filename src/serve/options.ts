@@ -38,7 +38,7 @@ const KEYS = Object.keys({
   name: 0,
   instructions: 0,
   prompts: 0,
-} satisfies Record<keyof ServeOptions | "prompts", 0>);
+} satisfies Record<keyof ServeOptions, 0>);
 
 /** A misspelt option would silently leave a safeguard at its default, and an empty host means every interface. */
 export function checkServeOptions(options: ServeOptions): void {

@@ -1,5 +1,5 @@
 import { MAX_TIMER_MS } from "../core/limits.ts";
-import { tooLarge } from "./limits.ts";
+import { FLUSH_MS, tooLarge } from "./limits.ts";
 import { Lines } from "./lines.ts";
 import type { Backend, Listener } from "./listener.ts";
 import { OpenSet } from "./open-set.ts";
@@ -25,7 +25,10 @@ export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Lis
   const connection: RpcConnection = new RpcConnection({ face, limits: patient }, PARENT, {
     write: (text, taken) => claim.write(`${text}\n`, taken),
     end: () => claim.write("", ended),
-    destroy: ended,
+    destroy: () => {
+      process.emitWarning(`The client left over ${limits.unsentBytes} bytes of stdout unread, so the server stops.`);
+      ended();
+    },
   });
   open.add(connection);
 
@@ -49,7 +52,7 @@ export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Lis
     async close() {
       stdin.off("data", read).off("end", finish).off("error", finish).pause();
       connection.finish();
-      await open.emptied(limits.graceMs);
+      await open.emptied(FLUSH_MS);
       connection.drop();
       stdout.off("error", drop);
       claim.release();

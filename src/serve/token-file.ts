@@ -33,7 +33,7 @@ export async function readTokenFile(path: string): Promise<Result<TokenFile>> {
 function tokenFileOf(data: unknown): TokenFile {
   if (!isObject(data) || data.version === undefined)
     throw new ConfigError('A token file is an object with "version": 1, "roles" and "tokens".');
-  if (data.version !== 1) throw new ConfigError("This release reads only version 1 of the token file.");
+  if (data.version !== 1) throw new ConfigError('"version" must be the number 1: this release reads only version 1.');
   // The stray key is not quoted, since it is most likely a token that lost its indent.
   if (Object.keys(data).some((key) => !FIELDS.includes(key)))
     throw new ConfigError(`The top level takes only ${FIELDS.join(", ")}. Is a token outside "tokens"?`);

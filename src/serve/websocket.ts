@@ -32,8 +32,7 @@ export class WebSocketRoute {
     const seat = this.#backend.guard.admit(request);
     if (seat.ok) socket.once("close", seat.value.leave);
     if (!seat.ok) refuse(socket, seat.error);
-    else if (request.url?.split("?")[0] !== "/ws")
-      refuse(socket, refusal(404, "failed", "Only /ws takes an Upgrade header."));
+    else if (request.url?.split("?")[0] !== "/ws") refuse(socket, refusal(404, "failed", "The WebSocket is at /ws."));
     else if (this.#backend.service.stopping) refuse(socket, STOPPING);
     else this.#server.handleUpgrade(request, socket, head, (client) => this.#serve(seat.value.caller, client));
   }

@@ -1,0 +1,126 @@
+import { status } from "@grpc/grpc-js";
+import { afterEach, expect, test, vi } from "vitest";
+import { buildSpecs, toolsConfig } from "../../src/index.ts";
+import { readTokenFile } from "../../src/serve/index.ts";
+import { errorOf, textOf, unwrap } from "../support/results.ts";
+import { scratch } from "../support/scratch.ts";
+import { ask, bearer, grpcClient, listening, PIPES, TOKEN } from "./listening.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+const statusOf = async (server, path, headers) => (await ask(server, path, { headers })).status;
+
+test("every route but /healthz needs the token", async () => {
+  const server = await listening();
+  expect([server.url, server.grpcAddress].join()).toMatch(/^http:\/\/127\.0\.0\.1:\d+,127\.0\.0\.1:\d+$/);
+  for (const headers of [{}, bearer("wrong"), bearer(`${TOKEN}x`), bearer(""), { authorization: TOKEN }]) {
+    for (const path of ["/mcp", "/tools", `/tools?token=${TOKEN}`, "/tools/hold", "/approvals/x"]) {
+      const answer = await ask(server, path, { headers, body: "{}" });
+      expect([answer.status, answer.headers["www-authenticate"]]).toEqual([401, 'Bearer realm="toolrack"']);
+    }
+    await expect(PIPES.websocket(server, headers)).rejects.toThrow("401");
+    expect((await grpcClient(server, headers).unary("CallTool", { name: "hold" })).code).toBe(status.UNAUTHENTICATED);
+    expect(await (await PIPES.grpc(server, headers)).closed).toBe(status.UNAUTHENTICATED);
+    expect(await statusOf(server, "/healthz", headers)).toBe(200);
+  }
+  expect(server.seen.started).toBe(0);
+  expect(await statusOf(server, "/tools", { authorization: `bearer ${TOKEN}` })).toBe(200);
+});
+
+test("the token comes from TOOLRACK_TOKEN, or is made; only false turns it off", async () => {
+  vi.stubEnv("TOOLRACK_TOKEN", "from-env\n");
+  expect((await listening({ auth: undefined })).token).toBe("from-env");
+  vi.stubEnv("TOOLRACK_TOKEN", "");
+  const made = await listening({ auth: undefined });
+  expect(made.token).toMatch(/^[\da-f]{64}$/);
+  expect([await statusOf(made, "/tools", {}), await statusOf(made, "/tools", bearer(made.token))]).toEqual([401, 200]);
+  expect(await statusOf(await listening({ auth: false }), "/tools", {})).toBe(200);
+});
+
+test("Host and Origin are checked, even with no token", async () => {
+  const server = await listening({ auth: false, allowedHosts: ["Tools.Example"] });
+  const { port } = new URL(server.url);
+  const refused = [
+    ...["other.example", "localhost.other.example", "other.example@localhost", "localhost/x"].map((host) => ({ host })),
+    ...["http://other.example", "null", "http://localhost:1", `file://localhost:${port}`].map((origin) => ({ origin })),
+  ];
+  for (const headers of refused) {
+    expect([await statusOf(server, "/healthz", headers), await statusOf(server, "/tools", headers)]).toEqual([
+      403, 403,
+    ]);
+    await expect(PIPES.websocket(server, headers)).rejects.toThrow("403");
+  }
+  const allowed = [
+    { host: `LOCALHOST:${port}` },
+    { host: `[::1]:${port}` },
+    { host: "tools.example", origin: "https://tools.example" },
+    { origin: "https://tools.example" },
+    { origin: `http://localhost:${port}` },
+  ];
+  for (const headers of allowed) expect(await statusOf(server, "/tools", headers)).toBe(200);
+  const misnamed = grpcClient(server, {}, { "grpc.default_authority": "other.example" });
+  expect((await misnamed.unary("ListTools")).code).toBe(status.PERMISSION_DENIED);
+});
+
+test("a token has the scopes of its role", async () => {
+  const tokens = { writer: { role: "writer" }, guest: { scopes: [] } };
+  const server = await listening({ auth: { tokens }, router: { roles: { writer: ["docs"] } } });
+  const find = async (token) => (await ask(server, "/tools/docs/find", { headers: bearer(token), body: "" })).json;
+  expect(textOf(await find("writer"))).toBe("found");
+  expect(errorOf(await find("guest")).kind).toBe("denied");
+  expect((await ask(server, "/tools", { headers: bearer("guest") })).text).not.toContain("find");
+});
+
+test("a caller reaches no other's shell session or task, and no command gets the token", async () => {
+  vi.stubEnv("TOOLRACK_TOKEN", "one");
+  const registry = buildSpecs(
+    toolsConfig({ model: "gpt-5-codex", features: { unified_exec: true, modes: true } }),
+  ).build();
+  const router = { sandbox: "danger-full-access", shell: { allowEnv: ["*"] } };
+  const server = await listening({ auth: { tokens: { one: {}, two: {} } }, router }, registry);
+  const call = async (token, name, args, more = {}) =>
+    (await ask(server, `/tools/${name}`, { headers: { ...bearer(token), ...more }, body: JSON.stringify(args) })).json;
+
+  const started = await call("one", "exec_command", {
+    cmd: 'read word; echo "$word[$TOOLRACK_TOKEN]"',
+    yield_time_ms: 250,
+  });
+  const session_id = Number(/session\D*(\d+)/i.exec(textOf(started))[1]);
+  const input = { session_id, chars: "mine\n", yield_time_ms: 30_000 };
+  expect(errorOf(await call("two", "write_stdin", input)).message).toMatch(/session/i);
+  expect(textOf(await call("one", "write_stdin", input))).toContain("mine[]");
+
+  const task = unwrap(await call("one", "new_task", { mode: "ask", message: "Look." })).structuredContent;
+  const inTask = { "toolrack-task": task.taskId };
+  expect(errorOf(await call("two", "exec_command", { cmd: "true" }, inTask)).message).toContain("no open task");
+  expect(errorOf(await call("one", "exec_command", { cmd: "true" }, inTask)).message).toContain('"ask"');
+});
+
+const fileOf = (content) => readTokenFile(`${scratch({ tokens: content })}/tokens`);
+
+test("a token file reads the same as YAML, as UTF-16 and as JSON with comments", async () => {
+  const yaml = "version: 1\r\nroles:\r\n  writer: [docs]\r\ntokens:\r\n  abc: writer\r\n  def: { scopes: [x] }\r\n";
+  const json = '// Ours\n{"version":1,"roles":{"writer":["docs"]},"tokens":{"abc":"writer","def":{"scopes":["x"]},}}';
+  for (const content of [yaml, Buffer.from(`\uFEFF${yaml}`, "utf16le"), json]) {
+    expect(unwrap(await fileOf(content))).toEqual({
+      roles: { writer: ["docs"] },
+      tokens: { abc: { role: "writer" }, def: { scopes: ["x"] } },
+    });
+  }
+});
+
+test.each([
+  ["tokens: { hunter2: a }", '"version": 1'],
+  ["version: 2", "only version 1"],
+  ["version: 1\nhunter2: a", "outside"],
+  ["version: 1\ntokens: {}", "at least one"],
+  ["version: 1\ntokens: { hunter2: {} }", "needs a role"],
+  ["version: 1\ntokens: { hunter2: { scopes: all } }", "a list"],
+  ["version: 1\nroles: { a: [] }\ntokens: { a: hunter2 }", "The roles are: a"],
+  ["version: 1\nroles: { a: [] }\ntokens: { 0123: a }", "reads as a number"],
+  ['{"version":1,"roles":{"a":[],"b":["*"]},"tokens":{"hunter2":"a","hunter2":"b"}}', "twice"],
+])("a token file of %j is refused, with no token quoted", async (content, why) => {
+  const { message } = errorOf(await fileOf(content));
+  expect(message).toContain(why);
+  expect(message).not.toContain("hunter2");
+});
