@@ -8,7 +8,7 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const packageIn = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
-const { version, peerDependencies } = packageIn(".");
+const { version } = packageIn(".");
 const isMusl = process.platform === "linux" && !process.report.getReport().header.glibcVersionRuntime;
 const target = `${isMusl ? "alpine" : process.platform}-${process.arch === "arm" ? "armhf" : process.arch}`;
 const vsix = resolve(process.argv[2] ?? `toolrack-${version}-${target}.vsix`);
@@ -39,7 +39,7 @@ try {
     platform: "node",
     target: "node22",
     mainFields: ["module", "main"],
-    external: ["vscode", ...NATIVE, ...Object.keys(peerDependencies)],
+    external: ["vscode", ...NATIVE],
     // For the bundled CommonJS packages, which require Node's own modules.
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',

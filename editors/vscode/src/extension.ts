@@ -1,4 +1,5 @@
-import { commands, EventEmitter, type ExtensionContext, lm, Uri, workspace } from "vscode";
+import { isDeepStrictEqual } from "node:util";
+import { commands, EventEmitter, type ExtensionContext, lm, Uri, window, workspace } from "vscode";
 import { ok, type Result } from "../../../src/core/result.ts";
 import { VERSION } from "../../../src/core/version.ts";
 import { Bridge } from "./bridge.ts";
@@ -9,20 +10,19 @@ import { Panel } from "./panel.ts";
 import { Session } from "./session.ts";
 import { readSettings } from "./settings.ts";
 
-let session: Session | undefined;
+let session: Result<Session> | undefined;
 
+// A model can write to the workspace's settings and tools, and those run unconfined. So nothing that it can cause, such
+// as a change of settings or an approval that opens the panel, loads them: that takes an act of the user's.
 export function activate(context: ExtensionContext): void {
   const serversChanged = new EventEmitter<void>();
-  // Part of the server's version. A new one tells VS Code that the tools which it has cached may be out of date.
-  let startedAt = Date.now();
+  let openedByUser = false;
 
-  const current = (): Result<Session> => {
-    if (session) return ok(session);
+  const start = (): Result<Session> => {
     const settings = readSettings();
-    if (!settings.ok) return settings;
-    session = new Session(settings.value, () => bridge.catalogChanged());
-    return ok(session);
+    return settings.ok ? ok(new Session(settings.value, () => bridge.catalogChanged())) : settings;
   };
+  const current = (): Result<Session> => (session ??= start());
 
   const bridge: Bridge = new Bridge({
     async call(call, options) {
@@ -32,7 +32,7 @@ export function activate(context: ExtensionContext): void {
     catalog() {
       const opened = current();
       if (!opened.ok) return { tools: [], notices: [opened.error.message] };
-      opened.value.loadConfigured();
+      if (openedByUser) opened.value.loadConfigured();
       return opened.value.catalog();
     },
     post: (message) => panel.post(message),
@@ -42,15 +42,30 @@ export function activate(context: ExtensionContext): void {
 
   const panel = new Panel(Uri.joinPath(context.extensionUri, "dist", "page"), {
     receive: (message) => bridge.receive(message),
-    closed: () => bridge.pageClosed(),
+    closed() {
+      openedByUser = false;
+      bridge.pageClosed();
+    },
   });
+
+  const open = (): void => {
+    openedByUser = true;
+    panel.show({ preserveFocus: false });
+    bridge.catalogChanged();
+  };
 
   const restart = async (): Promise<void> => {
     const closed = deactivate();
-    startedAt = Date.now();
+    session = start();
     bridge.catalogChanged();
     serversChanged.fire();
     await closed;
+  };
+
+  const offerRestart = async (): Promise<void> => {
+    if (session?.ok && isDeepStrictEqual(readSettings(), ok(session.value.settings))) return;
+    const message = "toolrack's settings changed. They apply once you restart its conversation.";
+    if (await window.showInformationMessage(message, "Restart Conversation")) await restart();
   };
 
   context.subscriptions.push(
@@ -60,14 +75,16 @@ export function activate(context: ExtensionContext): void {
     lm.registerMcpServerDefinitionProvider(IDS.provider, {
       onDidChangeMcpServerDefinitions: serversChanged.event,
       provideMcpServerDefinitions() {
-        const settings = readSettings();
-        const version = `${VERSION}+${startedAt}`;
-        return settings.ok ? serversFor(settings.value, context.asAbsolutePath("dist/toolrack.js"), version) : [];
+        const opened = current();
+        if (!opened.ok) return [];
+        const { settings, startedAt } = opened.value;
+        // A new version tells VS Code that the tools which it has cached may be out of date.
+        return serversFor(settings, context.asAbsolutePath("dist/toolrack.js"), `${VERSION}+${startedAt}`);
       },
     }),
-    commands.registerCommand(IDS.open, () => panel.show({ preserveFocus: false })),
+    commands.registerCommand(IDS.open, open),
     commands.registerCommand(IDS.restart, restart),
-    workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(IDS.settings) && restart()),
+    workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(IDS.settings) && offerRestart()),
     workspace.onDidGrantWorkspaceTrust(restart),
   );
 }
@@ -76,5 +93,5 @@ export function activate(context: ExtensionContext): void {
 export async function deactivate(): Promise<void> {
   const ending = session;
   session = undefined;
-  await ending?.close();
+  if (ending?.ok) await ending.value.close();
 }

@@ -5,17 +5,22 @@ import { IDS } from "./ids.ts";
 
 const paths = (description: string): object => ({ type: "array", items: { type: "string" }, default: [], description });
 
+/** Not read from the workspace, where a model could loosen its own limits. */
+const USER_ONLY = "machine";
+
 const SETTINGS = {
   "toolrack.toolsDirs": paths("Folders of your own tools, absolute or relative to the workspace."),
   "toolrack.mcpConfigs": paths("Config files of MCP servers, absolute or relative to the workspace."),
   "toolrack.sandbox": {
     type: "string",
+    scope: USER_ONLY,
     enum: SANDBOX_MODES,
     default: "workspace-write",
     description: "Where tools may write.",
   },
   "toolrack.approval": {
     type: "string",
+    scope: USER_ONLY,
     enum: APPROVAL_POLICIES,
     default: "on-request",
     description: "What needs your approval.",
@@ -42,7 +47,6 @@ export const manifest = (): object => ({
     untrustedWorkspaces: {
       supported: "limited",
       description: "Only the built-in tools run, in the read-only sandbox.",
-      restrictedConfigurations: Object.keys(SETTINGS),
     },
   },
   contributes: {

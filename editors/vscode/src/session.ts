@@ -10,7 +10,8 @@ import type { Settings } from "./settings.ts";
 
 /** The window's conversation under one set of settings. */
 export class Session {
-  readonly #settings: Settings;
+  readonly settings: Settings;
+  readonly startedAt = Date.now();
   readonly #service: Service;
   readonly #onChange: () => void;
   readonly #closing = new AbortController();
@@ -21,7 +22,7 @@ export class Session {
 
   constructor(settings: Settings, onChange: () => void) {
     const { cwd, sandbox, approval, trusted } = settings;
-    this.#settings = settings;
+    this.settings = settings;
     this.#onChange = onChange;
     this.#service = new Service(withBuiltIns().build(), { router: { cwd, sandbox, approval } });
     if (!trusted) this.#notices.add("This workspace is not trusted, so only the built-in tools run, read-only.");
@@ -30,12 +31,15 @@ export class Session {
   readonly call: BridgeHost["call"] = (call, options) => this.#service.call(WINDOW, call, options);
 
   catalog(): Catalog {
-    return { tools: this.#service.list(WINDOW), notices: [...this.#notices] };
+    const { toolsDirs, mcpConfigs } = this.settings;
+    const waiting = !this.#loading && toolsDirs.length + mcpConfigs.length > 0;
+    const notices = [...this.#notices, ...(waiting ? ['To list your own tools too, run "toolrack: Open Panel".'] : [])];
+    return { tools: this.#service.list(WINDOW), notices };
   }
 
   /** Adds the tools that the settings name, once. Only the panel needs them here: a model gets them over MCP. */
   loadConfigured(): void {
-    const { toolsDirs, mcpConfigs } = this.#settings;
+    const { toolsDirs, mcpConfigs } = this.settings;
     this.#loading ??= Promise.all([
       ...toolsDirs.map((dir) => this.#update(() => this.#loadFolder(dir))),
       ...mcpConfigs.map((file) => this.#update(() => this.#connect(file))),
@@ -56,7 +60,7 @@ export class Session {
 
   async #connect(file: string): Promise<void> {
     const { connectMcp } = await import("../../../src/mcp/index.ts");
-    const connection = await connectMcp(file, { cwd: this.#settings.cwd, signal: this.#closing.signal });
+    const connection = await connectMcp(file, { cwd: this.settings.cwd, signal: this.#closing.signal });
     for (const { message } of connection.failures) this.#notices.add(message);
     this.#connections.push(connection);
     connection.onChange(() => this.#update());
