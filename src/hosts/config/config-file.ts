@@ -1,0 +1,107 @@
+import { dirname, resolve } from "node:path";
+import type { JsonObject } from "../../core/json.ts";
+import { ok, type Result } from "../../core/result.ts";
+import { Draft } from "../../files/draft.ts";
+import { type ConfigEdit, type ConfigFormat, editText } from "./edit-text.ts";
+import { History } from "./history.ts";
+import { maskedDiff } from "./masked-diff.ts";
+import { hasSameBytes, readSnapshot, revised, type Snapshot, targetOf } from "./snapshot.ts";
+import { tidied } from "./tidy.ts";
+import { type Committed, modeAfter, type Plan, writePlans } from "./write-plans.ts";
+
+export type { ConfigEdit, ConfigFormat };
+
+export interface ConfigFile {
+  readonly path: string;
+  readonly format: ConfigFormat;
+  readonly exists: boolean;
+  /** An integer past 2^53 is rounded here, and stays exact in the file. */
+  readonly data: JsonObject;
+}
+
+export interface ConfigChange {
+  readonly path: string;
+  readonly changed: boolean;
+  /** A unified diff, or "" if nothing changes. What looks secret is always hidden, and `mask` can hide more. */
+  diff(mask?: (text: string) => string): string;
+}
+
+export interface PlanOptions {
+  /** The mode of the file, if it is new. */
+  readonly mode?: number | undefined;
+  /** Also takes from a file that exists the rights that `mode` lacks. */
+  readonly tighten?: boolean | undefined;
+  /** The folder that `commitChanges` will get. With it the diff also shows the empty containers that the commit drops. */
+  readonly backupDir?: string | undefined;
+}
+
+// Kept off the public objects, so that printing one never shows a file's text.
+const snapshots = new WeakMap<ConfigFile, Snapshot>();
+const plans = new WeakMap<ConfigChange, Plan>();
+
+/** Reads a host's config. A missing or empty file is `{}`. One that does not parse is refused with its line. */
+export function readConfig(path: string, format: ConfigFormat): Result<ConfigFile> {
+  const absolute = resolve(path);
+  const read = readSnapshot(new Draft(dirname(absolute)), absolute, format);
+  if (!read.ok) return read;
+  // A copy, so that a caller may change a part of it and hand that back as an edit.
+  const file = { path, format, exists: read.value.bytes !== undefined, data: structuredClone(read.value.data) };
+  snapshots.set(file, read.value);
+  return ok(file);
+}
+
+/**
+ * Works out the file with `edits` made and every other byte kept. Nothing is written.
+ *
+ * @example
+ * const change = planEdits(file, [{ path: ["mcpServers", "docs"], value: { command: "docs-server" } }]);
+ * return change.ok ? commitChanges([change.value], { backupDir }) : change;
+ */
+export function planEdits(
+  file: ConfigFile,
+  edits: readonly ConfigEdit[],
+  { mode, tighten = false, backupDir }: PlanOptions = {},
+): Result<ConfigChange> {
+  const before = snapshots.get(file);
+  if (!before) throw new TypeError("planEdits takes the object that readConfig gave, not a copy of it.");
+  const edited = editText(before, edits);
+  const after = edited.ok ? revised(before, edited.value) : edited;
+  if (!after.ok) return after;
+  const target = targetOf(before.path);
+  if (!target.ok) return target;
+
+  const plan: Plan = { before, after: after.value, edits: structuredClone(edits), mode, tighten };
+  const [oldMode, newMode] = [target.value.mode, modeAfter(plan, target.value)];
+  const modeLine =
+    oldMode && oldMode !== newMode ? `${file.path}: mode ${oldMode.toString(8)} becomes ${newMode?.toString(8)}\n` : "";
+  const rewrites = !hasSameBytes(before.bytes, plan.after.bytes);
+  const diff: ConfigChange["diff"] = (mask = (text) => text) => {
+    if (!rewrites) return modeLine;
+    const folder = backupDir === undefined ? undefined : resolve(backupDir);
+    const history = folder && new History(new Draft(folder), folder, target.value.path, before.bytes);
+    return modeLine + maskedDiff(before, history ? tidied(before, plan.after, history) : plan.after, mask);
+  };
+  const change = { path: file.path, changed: rewrites || modeLine !== "", diff };
+  plans.set(change, plan);
+  return ok(change);
+}
+
+/**
+ * Writes every change or none. It refuses if a file is no longer as `readConfig` found it.
+ *
+ * `backupDir` gets a private copy of each file as it was, and a record of the containers, files and folders that the
+ * edits made. A later removal reads that record to give back the original bytes.
+ */
+export function commitChanges(
+  changes: readonly ConfigChange[],
+  { backupDir }: { readonly backupDir: string },
+): Result<Committed> {
+  const planned = changes
+    .filter(({ changed }) => changed)
+    .map((change) => {
+      const plan = plans.get(change);
+      if (!plan) throw new TypeError("commitChanges takes the objects that planEdits gave, not copies of them.");
+      return plan;
+    });
+  return writePlans(planned, resolve(backupDir));
+}

@@ -1,0 +1,47 @@
+import { jsonEqual } from "../../core/json.ts";
+import { type ConfigEdit, editText, syntaxOf } from "./edit-text.ts";
+import type { Created, History } from "./history.ts";
+import { revised, type Snapshot, snapshotOf, type Target } from "./snapshot.ts";
+import { isSamePlace } from "./syntax.ts";
+import { isEmptyContainer, valueAt } from "./values.ts";
+
+/**
+ * Takes away what earlier edits made only to hold entries that have now gone.
+ *
+ * A container or file that we made goes once it is empty and has no comment, whoever has edited the file meanwhile.
+ * If only we have written since the file last said the same, those very bytes come back, which also covers what no
+ * splice can know: the spacing inside empty brackets, or how a replaced value was spelled.
+ */
+export function tidied(before: Snapshot, after: Snapshot, history: History): Snapshot {
+  const pruned = history.created.containers
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((now, path) => (isEmptyContainer(valueAt(before.data, path)) ? now : withoutEmpty(now, path)), after);
+  const isBare = history.created.file && /^\s*(\{\s*\}\s*)?$/.test(pruned.text);
+  const earlier = history.earlierState(pruned.data) ?? (isBare ? { bytes: undefined } : undefined);
+  const restored = earlier && snapshotOf(after.path, after.format, earlier.bytes);
+  return restored?.ok && jsonEqual(restored.value.data, pruned.data) ? restored.value : pruned;
+}
+
+function withoutEmpty(config: Snapshot, path: readonly string[]): Snapshot {
+  if (!isEmptyContainer(valueAt(config.data, path))) return config;
+  const edited = editText(config, [{ path, value: undefined }]);
+  const removed = edited.ok ? revised(config, edited.value) : edited;
+  const marks = ({ text }: Snapshot): number => text.split(syntaxOf(config.format).commentMark).length;
+  return removed.ok && marks(removed.value) === marks(config) ? removed.value : config;
+}
+
+/** What is ours once `edits` have turned `before` into `after`. */
+export function createdBy(
+  edits: readonly ConfigEdit[],
+  { before, after, target }: { readonly before: Snapshot; readonly after: Snapshot; readonly target: Target },
+  earlier: Created,
+): Created {
+  const made = edits
+    .flatMap(({ path }) => path.map((_key, at) => path.slice(0, at + 1)))
+    .filter((path) => valueAt(before.data, path) === undefined);
+  const containers = [...earlier.containers, ...made].filter(
+    (path, at, all) =>
+      typeof valueAt(after.data, path) === "object" && all.findIndex((other) => isSamePlace(other, path)) === at,
+  );
+  return before.bytes ? { ...earlier, containers } : { containers, file: true, folders: target.missingFolders };
+}
