@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, wr
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { hostFolders } from "./host-folders.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -30,6 +31,7 @@ const { outputFiles } = await build({
   platform: "node",
   target: "node20.19",
   external,
+  define: hostFolders,
   mainFields: ["module", "main"],
   write: false,
 });

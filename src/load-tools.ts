@@ -96,7 +96,7 @@ async function sourcesIn(
 let loaderCount = 0;
 
 /** tsx is registered under a namespace of its own, so that it changes how no other module of the process loads. */
-function moduleLoader(): (file: string) => Promise<Module> {
+export function moduleLoader(): (file: string) => Promise<Module> {
   let typescript: Promise<(url: string) => Promise<Module>> | undefined;
   const startTypeScript = async (): Promise<(url: string) => Promise<Module>> => {
     const esm = await importOptional<typeof import("tsx/esm/api")>("tsx/esm/api", "A tool in TypeScript", "tsx");

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createVSIX } from "@vscode/vsce";
 import { build } from "esbuild";
+import { hostFolders } from "../../scripts/host-folders.mjs";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const packageIn = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
@@ -40,6 +41,7 @@ try {
     target: "node22",
     mainFields: ["module", "main"],
     external: ["vscode", ...NATIVE],
+    define: hostFolders,
     // For the bundled CommonJS packages, which require Node's own modules.
     banner: {
       js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 
 /** The folder of the user's own toolrack settings. */
-export function configHome(): string {
-  const base = process.env.XDG_CONFIG_HOME;
-  return join(base && isAbsolute(base) ? base : join(homedir(), ".config"), "toolrack");
+export function configHome(env: Readonly<NodeJS.ProcessEnv> = process.env, home: string = homedir()): string {
+  const base = env.XDG_CONFIG_HOME;
+  return join(base && isAbsolute(base) ? base : join(home, ".config"), "toolrack");
 }

@@ -1,0 +1,78 @@
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import { getOwn, isObject, type JsonObject, jsonEqual, setOwn } from "../core/json.ts";
+import { ok, type Result } from "../core/result.ts";
+import { valueAt } from "./adapter-parts.ts";
+import { type ConfigChange, type ConfigFile, type PlanOptions, planEdits, readConfig } from "./config/config-file.ts";
+import type { ConfigPath, Edit, Place } from "./descriptor.ts";
+import { backupDir } from "./outcome.ts";
+
+/** A config file as its host reads it now, whichever of its paths that takes. */
+export interface LiveFile {
+  /** Where a new key would go. */
+  readonly path: string;
+  readonly data: JsonObject;
+  readonly faults: readonly string[];
+  readonly plan: (edits: readonly Edit[], options?: PlanOptions) => Result<readonly ConfigChange[]>;
+}
+
+/** The files that the host reads, strongest first, or else the one to make. */
+export function pathsOf(file: ConfigPath, place: Place): readonly [string, ...string[]] {
+  const absolute = (path: string): string =>
+    resolve(
+      place.cwd,
+      path.replace(/^~(?=$|[\\/])/, () => place.home),
+    );
+  const candidates = (file.locate?.(place) ?? [file.path]).map(absolute);
+  const [first, ...others] = candidates.filter((path) => existsSync(path));
+  if (first !== undefined) return file.layered ? [first, ...others] : [first];
+  return [candidates.find((path) => basename(path) === basename(file.path)) ?? candidates[0] ?? absolute(file.path)];
+}
+
+function merged(strong: JsonObject, weak: JsonObject): JsonObject {
+  const all = { ...weak };
+  for (const [key, value] of Object.entries(strong)) {
+    const under = getOwn(weak, key);
+    setOwn(all, key, isObject(value) && isObject(under) ? merged(value, under) : value);
+  }
+  return all;
+}
+
+/** A value goes to the strongest layer that has it. A table leaves the weaker ones, which would show through it. */
+function editsFor(layer: number, layers: readonly JsonObject[], edits: readonly Edit[]): Edit[] {
+  return edits.flatMap(({ path, value }) => {
+    const holder = Math.max(
+      0,
+      layers.findIndex((data) => valueAt(data, ...path) !== undefined),
+    );
+    const now = valueAt(layers[layer], ...path);
+    if (layer === holder) return jsonEqual(now, value) ? [] : [{ path, value }];
+    return now !== undefined && (value === undefined || isObject(value)) ? [{ path, value: undefined }] : [];
+  });
+}
+
+export function openFile(file: ConfigPath, place: Place): Result<LiveFile> {
+  const paths = pathsOf(file, place);
+  const layers: ConfigFile[] = [];
+  for (const path of paths) {
+    const read = readConfig(path, file.format);
+    if (!read.ok) return read;
+    layers.push(read.value);
+  }
+  const values = layers.map((layer) => layer.data);
+  const data = values.reduce(merged);
+  return ok({
+    path: paths[0],
+    data,
+    faults: (file.faults?.(data) ?? []).map((fault) => `${paths[0]} will not load. ${fault}`),
+    plan(edits, options) {
+      const changes: ConfigChange[] = [];
+      for (const [index, layer] of layers.entries()) {
+        const change = planEdits(layer, editsFor(index, values, edits), { ...options, backupDir: backupDir(place) });
+        if (!change.ok) return change;
+        changes.push(change.value);
+      }
+      return ok(changes);
+    },
+  });
+}

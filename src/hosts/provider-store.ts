@@ -1,0 +1,53 @@
+import { join } from "node:path";
+import { isObject, type JsonObject } from "../core/json.ts";
+import { fail, ok, type Result } from "../core/result.ts";
+import { configHome } from "../files/config-home.ts";
+import { textAt, valueAt } from "./adapter-parts.ts";
+import type { Place, Provider } from "./descriptor.ts";
+import { openFile } from "./live-file.ts";
+import type { Plan } from "./outcome.ts";
+
+const VERSION = 1;
+
+/** One host's part of `providers.json`: `{ version, hosts: { HOST: { NAME: { baseUrl, apiKey, model? } } } }`. */
+export interface ProviderStore {
+  readonly providers: readonly Provider[];
+  /** Stores a provider under the name, or with `undefined` removes it. */
+  readonly plan: (name: string, provider: Provider | undefined) => Result<Plan>;
+}
+
+const storedForm = ({ baseUrl, apiKey, model }: Provider): JsonObject => ({ baseUrl, apiKey, ...(model && { model }) });
+
+export function openStore(hostId: string, place: Place): Result<ProviderStore> {
+  const path = join(configHome(place.env, place.home), "providers.json");
+  const file = openFile({ path, format: "jsonc" }, place);
+  if (!file.ok) return file;
+  const { data, plan } = file.value;
+  if (Object.keys(data).length > 0 && data.version !== VERSION) {
+    const isNewer = typeof data.version === "number" && data.version > VERSION;
+    return fail(
+      "failed",
+      isNewer ? `${path} is from a newer toolrack. Upgrade to read it.` : `${path} needs "version": ${VERSION}.`,
+    );
+  }
+  const table = valueAt(data, "hosts", hostId) ?? {};
+  if (!isObject(table) || !isObject(data.hosts ?? {}))
+    return fail("failed", `${path}: "hosts" must hold a table for each host.`);
+  const providers: Provider[] = [];
+  for (const [name, entry] of Object.entries(table)) {
+    const [baseUrl, apiKey, model] = ["baseUrl", "apiKey", "model"].map((key) => textAt(entry, key));
+    if (!baseUrl || !apiKey) return fail("failed", `${path}: the provider "${name}" needs "baseUrl" and "apiKey".`);
+    providers.push({ name, baseUrl, apiKey, model });
+  }
+  return ok({
+    providers,
+    plan(name, provider) {
+      const edits = [
+        { path: ["version"], value: VERSION },
+        { path: ["hosts", hostId, name], value: provider && storedForm(provider) },
+      ];
+      const changes = plan(edits, { mode: 0o600, tighten: true });
+      return changes.ok ? ok({ changes: changes.value, notes: [], secrets: [] }) : changes;
+    },
+  });
+}

@@ -1,0 +1,16 @@
+import { join } from "node:path";
+import type { ConfigPath } from "../../descriptor.ts";
+
+export const user: ConfigPath = {
+  path: "~/.claude.json",
+  format: "json",
+  locate: ({ env }) => [join(env.CLAUDE_CONFIG_DIR || "~", ".claude.json")],
+};
+
+export const settings: ConfigPath = {
+  path: "~/.claude/settings.json",
+  format: "json",
+  locate: ({ env }) => [join(env.CLAUDE_CONFIG_DIR || "~/.claude", "settings.json")],
+};
+
+export const project: ConfigPath = { path: ".mcp.json", format: "json" };

@@ -1,0 +1,16 @@
+import type { HostDescriptor } from "../../descriptor.ts";
+import { models, project, settings, user } from "./files.ts";
+import { mcp } from "./mcp-adapter.ts";
+import { service } from "./service-adapter.ts";
+
+const descriptor: HostDescriptor = {
+  id: "codebuddy-cli",
+  short: "cb",
+  displayName: "CodeBuddy CLI",
+  programs: ["codebuddy"],
+  configPaths: [user, models, settings, project],
+  capabilities: ["service", "mcp"],
+  adapters: { service, mcp },
+};
+
+export default descriptor;

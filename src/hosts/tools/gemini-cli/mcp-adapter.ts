@@ -1,0 +1,15 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: the host writes its variables so.
+import type { McpAdapter } from "../../descriptor.ts";
+import { project, user } from "./files.ts";
+
+const TRUST = "Gemini CLI starts servers only in a folder that you have trusted.";
+
+export const mcp: McpAdapter = {
+  files: { user, project },
+  key: "mcpServers",
+  types: { stdio: null, http: "http", sse: "sse" },
+  fields: { cwd: "cwd", enabledTools: "includeTools", disabledTools: "excludeTools" },
+  variables: ["${NAME}", "$NAME", "${NAME:-DEFAULT}"],
+  notes: { user: TRUST, project: TRUST },
+  decode: ({ httpUrl, ...rest }) => (httpUrl === undefined ? rest : { ...rest, type: "http", url: httpUrl }),
+};

@@ -1,0 +1,14 @@
+import type { McpAdapter } from "../../descriptor.ts";
+import { project, user } from "./files.ts";
+
+export const mcp: McpAdapter = {
+  files: { user, project },
+  key: "mcp",
+  types: { stdio: "local", http: "remote" },
+  fields: { env: "environment", enabled: "enabled" },
+  variables: ["{env:NAME}"],
+  encode: ({ args = [], ...entry }) =>
+    entry.command === undefined ? entry : { ...entry, command: [entry.command, args].flat() },
+  decode: (entry) =>
+    Array.isArray(entry.command) ? { ...entry, command: entry.command[0] ?? "", args: entry.command.slice(1) } : entry,
+};

@@ -1,0 +1,49 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the hosts' ways to write a variable.
+import type { McpAdapter, Server } from "./descriptor.ts";
+
+/** What a user types, and what an adapter's `encode` and `decode` see if its host has no form of its own. */
+export const COMMON_FORMS: readonly string[] = ["${NAME}", "${NAME:-DEFAULT}"];
+
+const ANY_REFERENCE = /\$\{[^{}]+\}|\{(?:env|file):[^{}]+\}/g;
+
+export const referencesIn = (text: string): readonly string[] => text.match(ANY_REFERENCE) ?? [];
+export const hasReference = (text: string): boolean => referencesIn(text).length > 0;
+
+export const formsOf = ({ variables = [] }: McpAdapter): readonly string[] =>
+  variables.length > 0 ? variables : COMMON_FORMS;
+
+const patternOf = (form: string): string =>
+  form.replace(/\W/g, "\\$&").replace("NAME", "(?<name>[A-Za-z_]\\w*)").replace("DEFAULT", "(?<fallback>[^{}]*)");
+
+/** Rewrites each reference in one of the forms `from` into the first fitting form of `to`. `stuck` hears of the rest. */
+export function translate(
+  text: string,
+  from: readonly string[],
+  to: readonly string[],
+  stuck: (reference: string) => void,
+): string {
+  const unnamed = from.map((form) => patternOf(form).replace(/\?<\w+>/g, "?:"));
+  return text.replace(new RegExp([ANY_REFERENCE.source, ...unnamed].join("|"), "g"), (reference) => {
+    const found = from.map((form) => new RegExp(`^${patternOf(form)}$`).exec(reference)?.groups).find(Boolean);
+    const form = found && to.find((each) => each.includes("DEFAULT") === (found.fallback !== undefined));
+    if (form) return form.replace(/NAME|DEFAULT/g, (part) => (part === "NAME" ? found.name : found.fallback) ?? "");
+    stuck(reference);
+    return reference;
+  });
+}
+
+/** The server with `change` applied to each text in which a host may expand a variable. */
+export function mapTexts(server: Server, change: (text: string) => string): Server {
+  const { command, args, cwd, url, env, headers } = server;
+  const values = (table: Readonly<Record<string, string>>): Record<string, string> =>
+    Object.fromEntries(Object.entries(table).map(([name, value]) => [name, change(value)]));
+  return {
+    ...server,
+    ...(command && { command: change(command) }),
+    ...(args && { args: args.map((arg) => change(arg)) }),
+    ...(cwd && { cwd: change(cwd) }),
+    ...(url && { url: change(url) }),
+    ...(env && { env: values(env) }),
+    ...(headers && { headers: values(headers) }),
+  };
+}
