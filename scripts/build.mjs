@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, wr
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildConsolePage, PAGE_PACKAGES } from "./console-page.mjs";
 import { hostFolders } from "./host-folders.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -35,6 +36,7 @@ const { outputFiles } = await build({
   mainFields: ["module", "main"],
   write: false,
 });
+outputFiles.push(...(await buildConsolePage(root)));
 
 // Files are replaced one by one, so a process that is loading dist/ never finds it empty.
 for (const { path, contents } of outputFiles) {
@@ -47,7 +49,7 @@ const licenceOf = (name) => {
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
   return `${name}\n\n${readFileSync(join(folder, file), "utf8")}`;
 };
-writeFileSync(join(dist, "BUNDLED-LICENSES.txt"), BUNDLED.map(licenceOf).join("\n\n"));
+writeFileSync(join(dist, "BUNDLED-LICENSES.txt"), [...BUNDLED, ...PAGE_PACKAGES].map(licenceOf).join("\n\n"));
 chmodSync(join(root, manifest.bin.toolrack), 0o755);
 
 if (!process.argv.includes("--js")) {

@@ -4,8 +4,10 @@ import { VERSION } from "../core/version.ts";
 import { applyPatchCommand } from "./apply-patch.ts";
 import { callCommand } from "./call.ts";
 import { checkCommand } from "./check.ts";
+import { consoleCommand } from "./console.ts";
 import { dumpCommand } from "./dump.ts";
 import { runToItsEnd } from "./exit.ts";
+import { hostsCommand, withHosts } from "./hosts.ts";
 import { modelsCommand } from "./models.ts";
 import { examples, ignoreClosedPipes } from "./output.ts";
 import { runCommand } from "./run.ts";
@@ -22,6 +24,8 @@ const program = new Command("toolrack")
   .addCommand(applyPatchCommand())
   .addCommand(runCommand())
   .addCommand(serveCommand())
+  .addCommand(hostsCommand())
+  .addCommand(consoleCommand())
   .addHelpText(
     "after",
     `${examples(
@@ -37,6 +41,9 @@ function throwOnExit(command: Command, path: string): void {
 }
 
 ignoreClosedPipes();
-throwOnExit(program, program.name());
-// Left to itself, commander misreads the arguments under an editor's Electron.
-runToItsEnd(() => program.parseAsync(process.argv));
+runToItsEnd(async () => {
+  await withHosts(program, process.argv.slice(2));
+  throwOnExit(program, program.name());
+  // Left to itself, commander misreads the arguments under an editor's Electron.
+  await program.parseAsync(process.argv);
+});

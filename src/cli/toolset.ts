@@ -13,26 +13,27 @@ import { makeTool, type Tool, toolError } from "../tool.ts";
 import { interruptible, required } from "./exit.ts";
 import { say } from "./output.ts";
 import { readSavedTools } from "./saved-tools.ts";
-import type { ToolFlags } from "./tool-flags.ts";
+import { requireTools, type ToolFlags } from "./tool-flags.ts";
 
 export interface Toolset {
   readonly registry: Registry;
   readonly connections: readonly McpConnection[];
   /** The registry again, with the tools that the MCP servers have now. */
   readonly rebuild: () => Registry;
+  /** The same, with the built-ins of another config. */
+  readonly registryFor: (config: ToolsConfig | undefined) => Registry;
   /** Aborts on Ctrl-C. */
   readonly signal: AbortSignal;
 }
 
 /** Gathers the tools that the flags name, runs `job`, and ends the servers that it started, whatever happens. */
 export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => void | Promise<void>): Promise<void> {
-  if (flags.model === undefined && !flags.tools && !flags.toolsDir && !flags.mcpConfig) {
-    throw new ConfigError("There are no tools. Give --model, --tools, --tools-dir or --mcp-config.");
-  }
+  requireTools(flags);
   // What can be refused is read first, so that a wrong call starts no server.
   const config = configOf(flags);
   const saved: SavedTool[] = [];
   for (const file of flags.tools ?? []) saved.push(...(await savedIn(file)));
+  const ofHosts = flags.fromHost && (await (await import("./host-source.ts")).configOfHosts(flags));
 
   const own: Tool[] = [];
   for (const dir of flags.toolsDir ?? []) own.push(...(await toolsIn(dir)));
@@ -41,15 +42,17 @@ export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => v
     const connections: McpConnection[] = [];
     try {
       for (const file of flags.mcpConfig ?? []) connections.push(await connect(file, signal));
-      const rebuild = (): Registry => {
+      if (ofHosts) connections.push(await connect(ofHosts, signal));
+      const registryFor = (chosen: ToolsConfig | undefined): Registry => {
         const servers = connections.flatMap((connection) => connection.servers);
-        return withSaved(builderOf(config, servers).add(...own), saved).build();
+        return withSaved(builderOf(chosen, servers).add(...own), saved).build();
       };
+      const rebuild = (): Registry => registryFor(config);
       const registry = rebuild();
       if (registry.list().length === 0 && connections.some(({ failures }) => failures.length > 0)) {
         throw new Error("There are no tools, because no MCP server gave any.");
       }
-      await job({ registry, connections, rebuild, signal });
+      await job({ registry, connections, rebuild, registryFor, signal });
     } finally {
       await Promise.all(connections.map((connection) => connection.close()));
     }
@@ -79,9 +82,9 @@ async function toolsIn(dir: string): Promise<readonly Tool[]> {
   return tools;
 }
 
-async function connect(file: string, signal: AbortSignal): Promise<McpConnection> {
+async function connect(source: string | object, signal: AbortSignal): Promise<McpConnection> {
   const { connectMcp } = await import("../mcp/index.ts");
-  const connection = await connectMcp(file, { signal });
+  const connection = await connectMcp(source, { signal });
   for (const { message } of connection.failures) say(message);
   return connection;
 }

@@ -82,7 +82,7 @@ export async function serve(registry: Registry, options: ServeOptions = {}): Pro
   };
 }
 
-function serviceOf(registry: Registry, { router, approve }: ServeOptions, callsPerCaller: number): Service {
+export function serviceOf(registry: Registry, { router, approve }: ServeOptions, callsPerCaller: number): Service {
   class Deciding extends Service {
     override call(caller: Caller, call: ServedCall, options?: CallOptions): Promise<Result<ToolOutput>> {
       // A repeated call brings its own decision, which must not stand in for the server's.

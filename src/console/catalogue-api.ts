@@ -1,0 +1,61 @@
+// What the catalogue page and the server say to each other. Both import it, so it holds only types.
+import type { Feature, Features } from "../config/features.ts";
+import type { WireId } from "../core/wire-id.ts";
+import type { SchemaNote } from "../schema/node.ts";
+
+/** Decides which tools there are. Every request carries it, so that two tabs never disturb each other. */
+export interface ToolChoice {
+  /** Empty for no built-ins. */
+  readonly model: string;
+  /** Only those that the user has set. */
+  readonly features: Features;
+}
+
+export interface Choice extends ToolChoice {
+  /** Default: the model's own. */
+  readonly wire?: WireId | undefined;
+  readonly strict: boolean;
+}
+
+export interface ToolRow {
+  readonly name: string;
+  /** The start of its description. */
+  readonly summary: string;
+  /** An estimate. Null if the tool is not sent. */
+  readonly tokens: number | null;
+  readonly noteCount: number;
+  /** Why it is not sent. */
+  readonly setAside: string | null;
+}
+
+export interface Catalogue {
+  /** The model's family, or null with no model. */
+  readonly family: { readonly id: string; readonly isKnown: boolean } | null;
+  readonly features: readonly { readonly name: Feature; readonly on: boolean }[];
+  readonly wire: WireId;
+  /** The wire that is used when none is chosen. */
+  readonly defaultWire: WireId;
+  readonly hasStrict: boolean;
+  /** Why no request can hold all these tools. */
+  readonly tooMany: string | null;
+  /** MCP servers that gave no tools. */
+  readonly failures: readonly string[];
+  readonly tools: readonly ToolRow[];
+}
+
+/** Schemas travel as indented JSON text, because an answer's own keys are sorted and their order matters. */
+export interface ToolDetail extends ToolRow {
+  readonly description: string;
+  readonly kind: string;
+  readonly capabilities: readonly string[];
+  /** Null for a tool that the provider runs. */
+  readonly original: string | null;
+  readonly sent: {
+    readonly name: string;
+    readonly strict: boolean;
+    /** Null for a kind that takes no schema on this wire. */
+    readonly schema: string | null;
+    readonly declaration: string;
+  } | null;
+  readonly notes: readonly SchemaNote[];
+}

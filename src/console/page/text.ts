@@ -1,0 +1,20 @@
+/** Spells out control codes and direction marks, which could make a command or a name read as another. */
+export const visible = (text: string): string =>
+  text
+    .replaceAll("\r\n", "\n")
+    .replace(
+      /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+      (code) => `<U+${code.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
+    );
+
+/** A program's output, without the colours and redrawn lines that it meant for a terminal. */
+export const plain = (output: string): string =>
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal codes begin with one.
+  visible(output.replace(/\x1b\[[\d;?]*[A-Za-z]/g, "").replace(/\r+\n?/g, "\n"));
+
+export const figure = (count: number): string => count.toLocaleString("en");
+
+export const counted = (count: number, noun: string): string => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The lines of a text area that hold something. */
+export const linesIn = (text: string): string[] => text.split("\n").filter((line) => line.trim() !== "");

@@ -1,0 +1,21 @@
+import type { WireId } from "../core/wire-id.ts";
+import type { ToolChoice } from "./catalogue-api.ts";
+
+/** What holds for as long as the console runs. */
+export interface Session {
+  readonly version: string;
+  /** The workspace's own name, without the folders above it. */
+  readonly workspace: string;
+  readonly sandbox: string;
+  /** What the command's flags chose. */
+  readonly start: ToolChoice;
+  /** A slug of each family. */
+  readonly models: readonly string[];
+  readonly wires: readonly WireId[];
+  readonly hosts: readonly { readonly id: string; readonly short: string; readonly displayName: string }[];
+}
+
+export interface Pulse {
+  /** Goes up when an MCP server changes its tools. */
+  readonly revision: number;
+}

@@ -1,0 +1,80 @@
+import { basename } from "node:path";
+import { FAMILIES } from "../config/families.ts";
+import { ok } from "../core/result.ts";
+import { VERSION } from "../core/version.ts";
+import { WIRE_IDS } from "../core/wire-id.ts";
+import type { Place } from "../hosts/descriptor.ts";
+import type { HostRegistry } from "../hosts/registry.ts";
+import type { Approver } from "../router/types.ts";
+import { serviceOf } from "../serve/serve.ts";
+import type { ServedRouterOptions } from "../serve/service.ts";
+import type { ToolChoice } from "./catalogue-api.ts";
+import { hostRoutes } from "./host-routes.ts";
+import { Keys } from "./keys.ts";
+import { listen } from "./listen.ts";
+import { Registries, type RegistryFactory } from "./registries.ts";
+import { jsonRoute } from "./route.ts";
+import type { Pulse, Session } from "./session-api.ts";
+import { toolRoutes } from "./tool-routes.ts";
+
+export interface ConsoleOptions {
+  /** 0 picks a free one. */
+  readonly port: number;
+  readonly registryFor: RegistryFactory;
+  /** What the catalogue shows first. */
+  readonly start: ToolChoice;
+  /** Why MCP servers gave no tools. */
+  readonly failures: () => readonly string[];
+  readonly router: ServedRouterOptions;
+  /** Answers every approval. Default: the page asks. */
+  readonly approve?: Approver | undefined;
+  readonly hosts: HostRegistry;
+  readonly place: Place;
+}
+
+export interface RunningConsole {
+  /** With the token in its fragment, which a browser never sends. */
+  readonly url: string;
+  /** Works once, and soon. For a browser's command line. */
+  readonly launchUrl: string;
+  /** Says that `registryFor` now gives other tools. Open pages follow. */
+  readonly refresh: () => void;
+  /** Cancels the calls in flight, and ends all that they started. */
+  readonly close: () => Promise<void>;
+}
+
+const CALLS_AT_ONCE = 16;
+
+/** @throws ConfigError for options that cannot work, and an `Error` if the port cannot be bound. */
+export async function startConsole(options: ConsoleOptions): Promise<RunningConsole> {
+  const { start, router, approve, failures, hosts, place } = options;
+  const registries = new Registries(options.registryFor);
+  const service = serviceOf(registries.of(start), { router, approve }, CALLS_AT_ONCE);
+  // Options that cannot work, such as an unknown mode, are found now and not by the first request.
+  service.admit({ id: "start" });
+  const session = (): Session => ({
+    version: VERSION,
+    workspace: basename(place.cwd) || place.cwd,
+    sandbox: router.sandbox ?? "workspace-write",
+    start,
+    models: FAMILIES.map(({ example }) => example),
+    wires: WIRE_IDS,
+    hosts: hosts.list().map(({ id, short, displayName }) => ({ id, short, displayName })),
+  });
+  const keys = new Keys();
+  const listener = await listen(options.port, keys, {
+    session: jsonRoute(() => ok(session())),
+    pulse: jsonRoute<Pulse>(() => ok({ revision: registries.revision })),
+    ...toolRoutes({ registries, service, router, failures }),
+    ...hostRoutes(hosts, place),
+  });
+  return {
+    url: `http://${listener.address}/#token=${keys.token}`,
+    launchUrl: `http://${listener.address}/#ticket=${keys.ticket}`,
+    refresh: () => registries.forget(),
+    async close() {
+      await service.stop(0);
+      await listener.close();
+    },
+  };
+}
