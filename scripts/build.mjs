@@ -14,7 +14,8 @@ const sourceOf = (output) => output.replace(/^(\.\/)?dist\//, "src/").replace(/\
 const entries = [...Object.values(manifest.exports).flatMap((entry) => entry.default ?? []), manifest.bin.toolrack];
 
 // TypeBox is 700 modules and imports several times as slowly as Ajv. jsonc-parser's UMD build breaks users' bundlers.
-const BUNDLED = ["typebox", "jsonc-parser"];
+// `--help` loads the host registry, and with it the tiny fastest-levenshtein.
+const BUNDLED = ["typebox", "jsonc-parser", "fastest-levenshtein"];
 const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
   (name) => !BUNDLED.includes(name),
 );

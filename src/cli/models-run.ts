@@ -1,7 +1,7 @@
 import { buildSpecs } from "../build-specs.ts";
 import { FAMILIES } from "../config/families.ts";
 import { type ToolsConfig, toolsConfig } from "../config/tools-config.ts";
-import { print, printJson } from "./output.ts";
+import { print, printJson, table } from "./output.ts";
 
 /** Matches no row, and so stands for the default. */
 const ANY_OTHER = "(any other)";
@@ -36,9 +36,3 @@ const asRow = (config: ToolsConfig): readonly string[] => [
   config.parallelToolCalls ? "yes" : "no",
   toolNames(config).join(" "),
 ];
-
-function table(rows: readonly (readonly string[])[]): string {
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const line = (row: readonly string[]): string => row.map((cell, column) => cell.padEnd(width(column))).join("  ");
-  return rows.map((row) => line(row).trimEnd()).join("\n");
-}
