@@ -48,6 +48,8 @@ export function editText(original: ConfigText, edits: readonly ConfigEdit[]): Re
   return ok(config);
 }
 
+const NOT_AS_MEANT = "the result would not read back as meant, so make this change by hand";
+
 const refusal = (config: ConfigText, path: readonly string[], reason: string): Failure =>
   fail("failed", `Cannot change ${path.join(".")} in ${config.path}: ${reason}. The file was left alone.`);
 
@@ -67,11 +69,13 @@ function editOnce(config: ConfigText, { path, value }: ConfigEdit): Result<Confi
     else if (edited.ok && !jsonEqual(edited.value.data, intended)) edited = spliceTowards(edited.value, intended);
   } catch (error) {
     if (error instanceof UnwritableError) return refusal(config, path, error.message);
+    // One splice has left text that the next cannot parse.
+    if (error instanceof SyntaxError) return refusal(config, path, NOT_AS_MEANT);
     throw error;
   }
   const isRight = edited.ok && jsonEqual(edited.value.data, intended);
   if (isRight && edited.ok && (syntax.isAsPortable?.(config.text, edited.value.text) ?? true)) return edited;
-  return refusal(config, path, "the result would not read back as meant, so make this change by hand");
+  return refusal(config, path, NOT_AS_MEANT);
 }
 
 function spliceTowards({ path, format, text, data }: ConfigText, intended: JsonObject): Result<ConfigText> {

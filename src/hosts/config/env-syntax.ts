@@ -62,6 +62,11 @@ function closeOf(text: string, open: number, quote: string): number | undefined 
 }
 
 function parse(text: string, label: string): Result<JsonObject> {
+  // dotenv ends a line at these in some places and not in others, so what the host would read is not known.
+  const stray = text.search(/[\u2028\u2029]/);
+  if (stray >= 0) {
+    return fail("failed", `${label}, line ${lineNumberAt(text, stray)}: remove the hidden U+2028 or U+2029 separator.`);
+  }
   const found = scan(text);
   if (typeof found === "number") {
     return fail("failed", `${label}, line ${lineNumberAt(text, found)}: expected NAME=value, with any quote closed.`);

@@ -20,9 +20,15 @@ interface Earlier {
   readonly meaning: string;
 }
 
+export interface Container {
+  readonly path: readonly string[];
+  /** Present if it took the place of a `null`. */
+  readonly was?: null | undefined;
+}
+
 /** What we made in one file, so that taking our entries out again leaves no trace. */
 export interface Created {
-  readonly containers: readonly (readonly string[])[];
+  readonly containers: readonly Container[];
   readonly file: boolean;
   /** How many of the folders above the file. */
   readonly folders: number;
@@ -48,10 +54,11 @@ function isStored(value: unknown): value is Stored {
   const { containers, folders } = value.created;
   const isPath = (path: unknown): boolean =>
     Array.isArray(path) && path.length > 0 && path.every((key) => typeof key === "string");
+  const isContainer = (each: unknown): boolean => isObject(each) && isPath(each.path) && (each.was ?? null) === null;
   const isEarlier = (state: unknown): boolean =>
     isObject(state) && (state.backup === null || BACKUP_NAME.test(String(state.backup)));
   const hasRun = Array.isArray(value.run) && value.run.every(isEarlier);
-  return hasRun && Array.isArray(containers) && containers.every(isPath) && Number.isInteger(folders);
+  return hasRun && Array.isArray(containers) && containers.every(isContainer) && Number.isInteger(folders);
 }
 
 /** One config file's backups, and the record of what we did to it. A damaged record counts as none. */
@@ -107,7 +114,7 @@ export class History {
       version: VERSION,
       path: this.#path,
       left: digest(after),
-      run: run.filter((state, at) => at === 0 || at >= run.length - MAX_BACKUPS),
+      run: run.filter((_state, at) => at === 0 || at >= run.length - MAX_BACKUPS),
       created,
     };
     const path = backup ? join(this.folder, backup) : undefined;

@@ -1,84 +1,26 @@
 import { structuredPatch } from "diff";
-import { isObject, type JsonValue } from "../../core/json.ts";
+import { maskerFor } from "./secrets.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-const HIDDEN = "****";
 const CONTEXT_LINES = 3;
-/** A diff of a file that is all on one line would otherwise be the whole file, twice. */
 const MAX_LINE_LENGTH = 2000;
-
-const SECRET_NAME =
-  /secret|passw|passphrase|credential|cookie|bearer|authorization|signature|(key|token)s?($|[^a-z])|(^|[^a-z])(pass|pwd|pat|auth|dsn|jwt|sig|webhook)($|[^a-z])/i;
-/** Keys that name a variable, or count something. */
-const HARMLESS_NAME = /^env_key$|_env_var$|^max\w*tokens$|token_?limit$/i;
-const SECRET_GROUP = /^(secrets?|credentials?|(api[_-]?)?keys|tokens|passwords)$/i;
-const REFERENCE = /^(Bearer )?(\$\{[\w:]+\}|\$[A-Z_]+|\{env:\w+\})$/;
-
-const isSecretName = (name: string): boolean =>
-  SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, "$1_$2")) && !HARMLESS_NAME.test(name);
-
-const QUOTED = String.raw`"(?:[^"\\]|\\.)*"?|'[^']*'?|\x60[^\x60]*\x60?`;
-/** `name = `, `"name": `, `?name=` or `--name `, in a value or a comment as well. */
-const NAMING = /(?<![\w.-])(?:(--?[\w-]+)(?:["']\s*,\s*|\s+)(?!["']?-)|([\w.-]+)\\?["']?\s*[:=]\s*)/g;
-const NAMED_VALUE = new RegExp(
-  String.raw`(?![[{])(?:${QUOTED}|\\"[^"]*"|(?:(?:Bearer|Basic|Token) +)?[^\s"',&]+)`,
-  "y",
-);
-const SHAPES: readonly RegExp[] = [
-  /(?<=:\/\/)[^\s/"']+(?=@)/g,
-  /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{6,}/g,
-  /\b(?:sk|pk|rk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|npm|gsk|xai)[-_][\w-]{8,}|\b(?:AIza|AKIA|eyJ)[\w.-]{12,}/g,
-];
-/** A long run of letters and digits is taken for a token wherever it stands, as in a webhook's path. */
-const LONG_RUN = /[A-Za-z0-9+_]{24,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi;
-
-function hideNamed(line: string): string {
-  let [shown, from] = ["", 0];
-  for (const { 0: lead, 1: flag, 2: name, index } of line.matchAll(NAMING)) {
-    if (index < from || !isSecretName(flag ?? name ?? "")) continue;
-    NAMED_VALUE.lastIndex = index + lead.length;
-    const value = NAMED_VALUE.exec(line)?.[0] ?? "";
-    const quote = /^\\?["'`]/.exec(value)?.[0] ?? "";
-    const bare = value.slice(quote.length, value.length - quote.length);
-    if (/^(true|false|null|)$/.test(bare) || REFERENCE.test(bare)) continue;
-    shown += line.slice(from, index + lead.length) + quote + HIDDEN + quote;
-    from = index + lead.length + value.length;
-  }
-  return shown + line.slice(from);
-}
-
-/** Secrets that a line alone does not give away: one below its flag in a list, or one of many lines. */
-function secretsIn(value: JsonValue, isSecret: boolean): readonly string[] {
-  if (typeof value === "string") {
-    const hides = (isSecret && !REFERENCE.test(value)) || value.includes("PRIVATE KEY");
-    return hides ? [...value.split(/[\r\n]+/).map((line) => line.trim()), JSON.stringify(value).slice(1, -1)] : [];
-  }
-  if (Array.isArray(value)) {
-    const isFlag = (item: unknown): boolean => typeof item === "string" && /^-[\w-]+$/.test(item) && isSecretName(item);
-    return value.flatMap((item, at) => secretsIn(item, isSecret || (isFlag(value[at - 1]) && !/^--/.test(`${item}`))));
-  }
-  if (!isObject(value)) return [];
-  return Object.entries(value).flatMap(([name, item]) =>
-    secretsIn(item, isSecret || (isObject(item) ? SECRET_GROUP.test(name) : isSecretName(name))),
-  );
-}
-
-function maskerFor(configs: readonly Snapshot[]): (line: string) => string {
-  const secrets = [...new Set(configs.flatMap(({ data }) => secretsIn(data, false)))]
-    .filter((secret) => secret.length >= HIDDEN.length)
-    .sort((a, b) => b.length - a.length);
-  return (line) => {
-    const known = secrets.reduce((shown, secret) => shown.replaceAll(secret, HIDDEN), line);
-    const shaped = SHAPES.reduce((shown, shape) => shown.replace(shape, HIDDEN), hideNamed(known));
-    return shaped.replace(LONG_RUN, (run) => (/\d/.test(run) && /[a-z]/i.test(run) ? HIDDEN : run));
-  };
-}
+const LEAD_IN = 200;
 
 /** Control characters in a file must not reach the terminal. */
 const printable = (line: string): string => line.replace(/[^\P{Cc}\t]/gu, "\uFFFD");
 
-const shortened = (line: string): string =>
-  line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line;
+/** Cuts long lines down to where the change starts. A file that is all on one line would otherwise show whole, twice. */
+function shortened(lines: readonly string[]): readonly string[] {
+  const [old = "", fresh = ""] = ["-", "+"].map((sign) => lines.find((line) => line.startsWith(sign)));
+  let same = 1;
+  while (same < old.length && old[same] === fresh[same]) same++;
+  return lines.map((line) => {
+    if (line.length <= MAX_LINE_LENGTH) return line;
+    const start = line.startsWith(" ") ? 1 : Math.max(1, Math.min(same, line.length) - LEAD_IN);
+    const end = start + MAX_LINE_LENGTH;
+    return line.charAt(0) + (start > 1 ? "…" : "") + line.slice(start, end) + (end < line.length ? "…" : "");
+  });
+}
 
 /** A unified diff for people to read. `mask` hides what the caller knows of, on top of what looks secret. */
 export function maskedDiff(before: Snapshot, after: Snapshot, mask: (text: string) => string): string {
@@ -86,11 +28,11 @@ export function maskedDiff(before: Snapshot, after: Snapshot, mask: (text: strin
   const nameOf = ({ path, bytes }: Snapshot): string => (bytes ? path : "/dev/null");
   const { hunks } = structuredPatch("", "", textOf(before), textOf(after), "", "", { context: CONTEXT_LINES });
   if (hunks.length === 0) return "";
-  const hide = maskerFor([before, after]);
+  const hide = maskerFor([before.data, after.data]);
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
   const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,
-    ...lines.map((line) => line.charAt(0) + printable(shortened(hide(mask(line.slice(1)))))),
+    ...shortened(lines.map((line) => line.charAt(0) + hide(mask(line.slice(1))))).map(printable),
   ]);
   return `${[`--- ${nameOf(before)}`, `+++ ${nameOf(after)}`, ...body].join("\n")}\n`;
 }

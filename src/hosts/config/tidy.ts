@@ -1,9 +1,9 @@
 import { jsonEqual } from "../../core/json.ts";
 import { type ConfigEdit, editText, syntaxOf } from "./edit-text.ts";
-import type { Created, History } from "./history.ts";
+import type { Container, Created, History } from "./history.ts";
 import { revised, type Snapshot, snapshotOf, type Target } from "./snapshot.ts";
 import { isSamePlace } from "./syntax.ts";
-import { isEmptyContainer, valueAt } from "./values.ts";
+import { isContainer, isEmptyContainer, valueAt } from "./values.ts";
 
 /**
  * Takes away what earlier edits made only to hold entries that have now gone.
@@ -14,17 +14,18 @@ import { isEmptyContainer, valueAt } from "./values.ts";
  */
 export function tidied(before: Snapshot, after: Snapshot, history: History): Snapshot {
   const pruned = history.created.containers
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((now, path) => (isEmptyContainer(valueAt(before.data, path)) ? now : withoutEmpty(now, path)), after);
+    .filter(({ path }) => !isEmptyContainer(valueAt(before.data, path)))
+    .sort((a, b) => b.path.length - a.path.length)
+    .reduce(withoutEmpty, after);
   const isBare = history.created.file && /^\s*(\{\s*\}\s*)?$/.test(pruned.text);
   const earlier = history.earlierState(pruned.data) ?? (isBare ? { bytes: undefined } : undefined);
   const restored = earlier && snapshotOf(after.path, after.format, earlier.bytes);
   return restored?.ok && jsonEqual(restored.value.data, pruned.data) ? restored.value : pruned;
 }
 
-function withoutEmpty(config: Snapshot, path: readonly string[]): Snapshot {
+function withoutEmpty(config: Snapshot, { path, was }: Container): Snapshot {
   if (!isEmptyContainer(valueAt(config.data, path))) return config;
-  const edited = editText(config, [{ path, value: undefined }]);
+  const edited = editText(config, [{ path, value: was }]);
   const removed = edited.ok ? revised(config, edited.value) : edited;
   const marks = ({ text }: Snapshot): number => text.split(syntaxOf(config.format).commentMark).length;
   return removed.ok && marks(removed.value) === marks(config) ? removed.value : config;
@@ -38,10 +39,12 @@ export function createdBy(
 ): Created {
   const made = edits
     .flatMap(({ path }) => path.map((_key, at) => path.slice(0, at + 1)))
-    .filter((path) => valueAt(before.data, path) === undefined);
-  const containers = [...earlier.containers, ...made].filter(
-    (path, at, all) =>
-      typeof valueAt(after.data, path) === "object" && all.findIndex((other) => isSamePlace(other, path)) === at,
-  );
+    .flatMap((path): Container[] => {
+      const was = valueAt(before.data, path);
+      return was === undefined || was === null ? [{ path, was }] : [];
+    });
+  const containers = [...earlier.containers, ...made]
+    .filter(({ path }) => isContainer(valueAt(after.data, path)))
+    .filter(({ path }, at, all) => all.findIndex((other) => isSamePlace(other.path, path)) === at);
   return before.bytes ? { ...earlier, containers } : { containers, file: true, folders: target.missingFolders };
 }

@@ -1,7 +1,7 @@
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { getOwn, type JsonObject, type JsonValue, setOwn } from "../../core/json.ts";
 import { fail, ok, type Result } from "../../core/result.ts";
-import type { Span } from "./lines.ts";
+import { lineNumberAt, type Span } from "./lines.ts";
 import type { Place } from "./syntax.ts";
 
 /** A header with the pairs below it, or the pairs above the first header. */
@@ -50,9 +50,12 @@ function entryOf(node: AST.TOMLNode, value: AST.TOMLContentNode, place: Place): 
   return { ...entry, members: value.elements.map((item, index) => entryOf(item, item, [...place, index])) };
 }
 
+/** The parser gives a wrong range for a `0` that ends the text. */
+const treeOf = (text: string, tomlVersion: "1.0" | "1.1"): AST.TOMLProgram => parseTOML(`${text} `, { tomlVersion });
+
 /** @throws if the text is not TOML 1.1, which takes in all of 1.0. */
 export function outlineOf(text: string): Outline {
-  const { body } = parseTOML(text, { tomlVersion: "1.1" }).body[0];
+  const { body } = treeOf(text, "1.1").body[0];
   const pairs = body.flatMap((node) => (node.type === "TOMLKeyValue" ? [pairOf(node, [])] : []));
   const tables = body.flatMap((node) => (node.type === "TOMLTable" ? [sectionOf(node)] : []));
   return { root: { start: 0, end: pairs.at(-1)?.end ?? 0, place: [], pairs }, tables };
@@ -66,7 +69,7 @@ function sectionOf(table: AST.TOMLTable): Section {
 
 export function isToml10(text: string): boolean {
   try {
-    parseTOML(text, { tomlVersion: "1.0" });
+    treeOf(text, "1.0");
     return true;
   } catch {
     return false;
@@ -75,6 +78,12 @@ export function isToml10(text: string): boolean {
 
 /** Dates, `inf` and `nan`, which JSON lacks, are given as the text that the file has. */
 export function parseToml(text: string, label: string): Result<JsonObject> {
+  // The parser lets some of these pass, and hosts do not.
+  const stray = text.search(/\r(?!\n)/);
+  if (stray >= 0) {
+    const fault = "a line ends in a carriage return alone. Save the file with LF or CRLF endings";
+    return fail("failed", `${label}, line ${lineNumberAt(text, stray)}: not valid TOML: ${fault}.`);
+  }
   let outline: Outline;
   try {
     outline = outlineOf(text);

@@ -49,7 +49,7 @@ const isInlineTable = ({ value }: Entry): boolean => value.type === "TOMLInlineT
 function headOf(text: string, { start }: Section): number {
   let head = start;
   for (let line = lineAbove(text, head); line; line = lineAbove(text, head)) {
-    if (!isComment(text, line) || isDirective(text, line) || head === line.start) break;
+    if (!isComment(text, line) || isDirective(text, line)) break;
     head = line.start;
   }
   return head;

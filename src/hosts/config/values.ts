@@ -16,8 +16,11 @@ export function valueAt(data: JsonValue, place: Place): JsonValue | undefined {
   return value;
 }
 
+export const isContainer = (value: JsonValue | undefined): value is JsonValue[] | JsonObject =>
+  typeof value === "object" && value !== null;
+
 export const isEmptyContainer = (value: JsonValue | undefined): boolean =>
-  typeof value === "object" && value !== null && Object.keys(value).length === 0;
+  isContainer(value) && Object.keys(value).length === 0;
 
 /** A copy of `data` with `value` at `path`, and with any objects that were missing on the way. */
 export function withValue(data: JsonObject, path: readonly string[], value: JsonValue | undefined): JsonObject {
