@@ -1,10 +1,11 @@
 import { ConfigError, messageOf } from "../core/errors.ts";
 import type { Registry } from "../registry.ts";
+import { beyondAllowList } from "../router/allow-list.ts";
 import { realFolder } from "../router/options.ts";
 import { type Auth, environmentToken } from "../serve/credentials.ts";
 import { type RunningServer, readTokenFile, serve, type TokenFile } from "../serve/index.ts";
 import { claimStdout } from "../serve/stdout.ts";
-import { isReadOnly } from "../tool.ts";
+import { isReadOnly, type Tool } from "../tool.ts";
 import { required } from "./exit.ts";
 import { say } from "./output.ts";
 import { readPromptFile } from "./prompt-file.ts";
@@ -44,7 +45,7 @@ export async function serveTools(flags: ServeFlags): Promise<void> {
         approve: flags.yes ? () => ({ decision: "once" }) : undefined,
       });
       followUpstreams(toolset, server);
-      if (file) warnOfUnscoped(toolset.registry);
+      if (file) warnOfUnscoped(toolset.registry, file);
       announce(server, auth);
       if (toolset.signal.aborted) void server.close();
       toolset.signal.addEventListener("abort", server.close);
@@ -78,12 +79,14 @@ function followUpstreams({ connections, rebuild }: Toolset, server: RunningServe
 }
 
 /** Roles would otherwise look as if they kept a token from the shell. */
-function warnOfUnscoped(registry: Registry): void {
-  const open = registry.list().filter((tool) => !tool.scopes?.length && !isReadOnly(tool));
+function warnOfUnscoped(registry: Registry, { tokens }: TokenFile): void {
+  if (Object.values(tokens).every(({ capabilities }) => capabilities)) return;
+  const mayChange = (tool: Tool): boolean => !isReadOnly(tool) && beyondAllowList([], tool, {}) !== undefined;
+  const open = registry.list().filter((tool) => !tool.scopes?.length && mayChange(tool));
   if (open.length === 0) return;
   const names = open.slice(0, NAMES_SHOWN).map(({ name }) => name);
   const more = open.length > NAMES_SHOWN ? ` and ${open.length - NAMES_SHOWN} more` : "";
-  say(`Every role may call ${names.join(", ")}${more}: a tool that declares no scope is open to all tokens.`);
+  say(`A token with no list of capabilities may call ${names.join(", ")}${more}: scopes do not hold those back.`);
 }
 
 /** The addresses come last, so that whoever waits for one has read the token by then. */

@@ -44,6 +44,8 @@ export interface Intent {
   /** True if the call may run unasked even under `untrusted`. */
   readonly safe?: boolean;
   readonly command?: string;
+  /** True if the command would run with no sandbox. */
+  readonly unconfined?: boolean;
   /** Called only when someone is asked. */
   readonly diff?: () => string;
   /** What "approve for this session" covers. Default: these paths if there are any, and otherwise the tool. */

@@ -18,7 +18,7 @@ export interface Mode {
 export type Allowance = Pick<Mode, "capabilities" | "files">;
 
 /** Every mode allows these: they steer the conversation and touch nothing else. */
-const ALWAYS: ReadonlySet<string> = new Set(["modes", "plan"]);
+export const ALWAYS_ALLOWED: ReadonlySet<string> = new Set(["modes", "plan"]);
 
 export const ALL_GROUPS = ["read", "edit", "command", "mcp"] as const;
 
@@ -32,7 +32,9 @@ export const isRestricted = (mode: Allowance): boolean =>
 export function modeRefusal(mode: Mode, capabilities: readonly string[]): string | undefined {
   if (!isRestricted(mode)) return undefined;
   if (capabilities.length === 0) return `the mode "${mode.slug}" allows only tools that declare their capabilities`;
-  const missing = capabilities.find((capability) => !ALWAYS.has(capability) && !mode.capabilities.includes(capability));
+  const missing = capabilities.find(
+    (capability) => !ALWAYS_ALLOWED.has(capability) && !mode.capabilities.includes(capability),
+  );
   return missing === undefined ? undefined : `the mode "${mode.slug}" does not allow "${missing}"`;
 }
 

@@ -29,6 +29,8 @@ export interface RouterOptions<Context = unknown, Child = Router> extends Partia
   readonly roles?: Readonly<Record<string, readonly string[]>> | undefined;
   /** Adds the scopes of these `roles` to `scopes`. */
   readonly role?: string | readonly string[] | undefined;
+  /** When given, a tool or call that needs any other capability is neither shown nor run, in any mode. `*` is all. */
+  readonly capabilities?: readonly string[] | undefined;
   /** The slug of the mode to start in. The mode in `state` wins over it. */
   readonly mode?: string | undefined;
   /** What `loadModes` gave. Default: the modes for `cwd`, read on first need. */
@@ -57,6 +59,7 @@ const KEYS = Object.keys({
   scopes: 0,
   roles: 0,
   role: 0,
+  capabilities: 0,
   mode: 0,
   modes: 0,
   onTask: 0,
@@ -70,7 +73,7 @@ const KEYS = Object.keys({
 /** A misspelt option would silently leave a safeguard at its default. */
 export function checkOptions(options: RouterOptions<never> | RouterOptions): void {
   for (const key of Object.keys(options)) oneOf("router option", key, KEYS);
-  for (const key of ["scopes", "writableRoots", "middleware"] as const) {
+  for (const key of ["scopes", "capabilities", "writableRoots", "middleware"] as const) {
     if (options[key] !== undefined && !Array.isArray(options[key])) throw new ConfigError(`${key} must be a list.`);
   }
   const odd = options.middleware?.findIndex((layer) => typeof layer !== "function") ?? -1;

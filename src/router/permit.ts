@@ -9,6 +9,7 @@ import { type Mode, modeRefusal } from "../modes/mode.ts";
 import type { Registry } from "../registry.ts";
 import { type CallableSpec, isCallable } from "../spec/tool-spec.ts";
 import type { Handler, Tool } from "../tool.ts";
+import { beyondAllowList } from "./allow-list.ts";
 import type { Conversation } from "./conversation.ts";
 
 export type CallableTool = Tool & { readonly spec: CallableSpec; readonly run: Handler };
@@ -21,7 +22,8 @@ export function hiddenBecause(
 ): string | undefined {
   const missing = scopes && tool.scopes?.find((scope) => !scopes.has(scope));
   if (missing !== undefined) return `it needs the scope "${missing}"`;
-  if (!tool.visible) return undefined;
+  const beyond = beyondAllowList(options.capabilities, tool, NO_INTENT);
+  if (beyond !== undefined || !tool.visible) return beyond;
   const isVisibleIn = (each: unknown): boolean => {
     const answer: unknown = tool.visible?.(each as never);
     if (!(answer instanceof Promise)) return Boolean(answer);
@@ -76,8 +78,11 @@ function uncheckable(tool: Tool, mode: Mode): string | undefined {
   return `the mode "${mode.slug}" limits edits to some files, and this tool does not say which it changes`;
 }
 
-/** Checks what a call needs against the mode and the sandbox. An earlier call of the same turn may have switched the mode. */
+/** Checks what a call needs against the allow-list, the mode and the sandbox. An earlier call of the same turn may have switched the mode. */
 export function refusal(tool: Tool, intent: Intent, conversation: Conversation): Failure | undefined {
+  const beyond = beyondAllowList(conversation.options.capabilities, tool, intent);
+  if (beyond !== undefined)
+    return fail("denied", `This "${tool.name}" call is refused: ${beyond}. No mode or approval gives that.`);
   const why = outOfMode(tool, intent, conversation);
   if (why !== undefined)
     return fail("denied", `This "${tool.name}" call is refused: ${why}. Keep to the mode, or ask for another.`);

@@ -15,6 +15,7 @@ import type { Owned, Workspace } from "../handlers/host.ts";
 import { type LoadedModes, loadModes } from "../modes/load-modes.ts";
 import { type Allowance, editsFreely } from "../modes/mode.ts";
 import { ModeState } from "../modes/mode-state.ts";
+import { allows } from "./allow-list.ts";
 import { limitsOf, type RouterOptions, realFolder } from "./options.ts";
 
 /** What was last said, since a server makes a router for each request. */
@@ -34,7 +35,7 @@ function loadModesAloud(cwd: string): LoadedModes {
 /** A conversation's folder and policy, and whatever its handlers started there. */
 export class RouterWorkspace implements Workspace {
   readonly cwd: string;
-  /** The sandbox that the harness chose. */
+  /** The sandbox that the harness chose. It is read-only if the allow-list lacks `edit`. */
   readonly policy: SandboxPolicy;
   readonly modes: ModeState;
   readonly approval: ApprovalPolicy;
@@ -47,8 +48,9 @@ export class RouterWorkspace implements Workspace {
   constructor(options: RouterOptions, mode: string | undefined, allowedBefore?: Allowance) {
     this.cwd = realFolder("cwd", options.cwd ?? ".");
     this.shell = options.shell ?? {};
+    const chosen = oneOf("sandbox", options.sandbox ?? "workspace-write", SANDBOX_MODES);
     this.policy = {
-      mode: oneOf("sandbox", options.sandbox ?? "workspace-write", SANDBOX_MODES),
+      mode: allows(options.capabilities, "edit") ? chosen : "read-only",
       writableRoots: [
         this.cwd,
         ...(options.writableRoots ?? []).map((root) => realFolder("A writable root", root, this.cwd)),

@@ -4,11 +4,13 @@ import { isObject } from "../core/json.ts";
 import { oneOf } from "../core/nearest.ts";
 import type { Caller } from "./service.ts";
 
-/** What a token may do. With neither field, the router's own options decide. */
+/** What a token may do. With neither `role` nor `scopes`, the router's own options decide its scopes. */
 export interface Grant {
   /** Names in the router's `roles`. */
   readonly role?: string | readonly string[] | undefined;
   readonly scopes?: readonly string[] | undefined;
+  /** When given, it sees and runs only what needs no other capability. No mode or approval lifts that. */
+  readonly capabilities?: readonly string[] | undefined;
 }
 
 /** Each token is one caller. `false` lets in whoever reaches the port, all as one caller. */
@@ -61,11 +63,13 @@ export const isNameList = (value: unknown): value is string[] =>
 
 /** A misspelt field would give the token every right. */
 export function grantOf(grant: unknown, label: string): Grant {
-  if (!isObject(grant)) throw new ConfigError(`${label} needs { role } or { scopes }.`);
-  for (const key of Object.keys(grant)) oneOf("token field", key, ["role", "scopes"]);
-  const { role, scopes } = grant;
+  if (!isObject(grant)) throw new ConfigError(`${label} needs { role }, { scopes } or { capabilities }.`);
+  for (const key of Object.keys(grant)) oneOf("token field", key, ["role", "scopes", "capabilities"]);
+  const { role, scopes, capabilities } = grant;
   if (role !== undefined && !isNameList([role].flat()))
     throw new ConfigError(`${label}: role must be a name or a list of names.`);
   if (scopes !== undefined && !isNameList(scopes)) throw new ConfigError(`${label}: scopes must be a list of names.`);
-  return { role: role as Grant["role"], scopes };
+  if (capabilities !== undefined && !isNameList(capabilities))
+    throw new ConfigError(`${label}: capabilities must be a list of names.`);
+  return { role: role as Grant["role"], scopes, capabilities };
 }

@@ -24,7 +24,8 @@ export function approvalOf({
   readonly content?: Record<string, unknown> | undefined;
 }): Approval {
   if (action === "accept") return { decision: content?.remember === true ? "session" : "once" };
-  return { decision: "deny" };
+  // In `content`, since the newer generation gives an answer no `_meta`.
+  return typeof content?.message === "string" ? { decision: "deny", message: content.message } : { decision: "deny" };
 }
 
 /** An `approve` for a client with no way to answer. The router turns the throw into a refusal that gives this cause. */

@@ -3,7 +3,8 @@ import { messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { fail, type Result, type ToolError } from "../core/result.ts";
 import type { Registry } from "../registry.ts";
-import type { RouterOptions } from "../router/options.ts";
+import { narrowed } from "../router/allow-list.ts";
+import { checkOptions, type RouterOptions } from "../router/options.ts";
 import type { ApprovalRequest, CallOptions } from "../router/types.ts";
 import { IN_PLACE } from "../schema/expansion.ts";
 import { eachChild, type Node, type Normal } from "../schema/node.ts";
@@ -20,6 +21,8 @@ export interface Caller {
   /** Names in the router's `roles`. With neither this nor `scopes`, the router's own options decide. */
   readonly role?: string | readonly string[] | undefined;
   readonly scopes?: readonly string[] | undefined;
+  /** Narrows the router's `capabilities`. */
+  readonly capabilities?: readonly string[] | undefined;
 }
 
 /** The options of each caller's router. The caller answers approvals and drives child tasks. */
@@ -80,7 +83,9 @@ export class Service {
       const { router = {} } = this.#options;
       const given = typeof router === "function" ? router(caller) : router;
       const rights = caller.role !== undefined || caller.scopes ? { role: caller.role, scopes: caller.scopes } : {};
-      state = new CallerState(this.#registry, { ...given, ...rights });
+      checkOptions(given);
+      const capabilities = narrowed(given.capabilities, caller.capabilities);
+      state = new CallerState(this.#registry, { ...given, ...rights, capabilities });
       this.#callers.set(caller.id, state);
     }
     return state;

@@ -11,12 +11,16 @@ import { claimStdout } from "./stdout.ts";
 /** Whoever started the process. It needs no token. */
 export const PARENT: Caller = { id: "stdio" };
 
+const PROBE_MS = 500;
+
 /** One message a line. `onEnd` is called once stdin has ended and all is answered, or once stdout is of no more use. */
 export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Listener {
   const { stdin, stdout } = process;
   const claim = claimStdout();
   const open = new OpenSet<RpcConnection>();
+  let probe: NodeJS.Timeout | undefined;
   const ended = (): void => {
+    clearInterval(probe);
     open.delete(connection);
     onEnd();
   };
@@ -39,6 +43,9 @@ export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Lis
   const read = (chunk: Buffer | string): void => lines.push(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
   const finish = (): void => {
     lines.endLine();
+    // The end of stdin looks the same from a client that awaits its answers and from one that was killed. Only a
+    // write tells them apart, and a space before the next message is still JSON.
+    probe ??= setInterval(() => claim.write(" ", () => {}), PROBE_MS).unref();
     connection.finish();
   };
   const drop = (): void => {
@@ -53,6 +60,7 @@ export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Lis
       stdin.off("data", read).off("end", finish).off("error", finish).pause();
       connection.finish();
       await open.emptied(FLUSH_MS);
+      clearInterval(probe);
       connection.drop();
       stdout.off("error", drop);
       claim.release();

@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
@@ -71,6 +73,30 @@ test("stdout holds only protocol, and the end of stdin ends the server once all 
   expect(said(answer(4).result)).toBe("done");
 });
 
+test("a server whose client is killed in mid-call stops, and one whose client still reads answers", async () => {
+  const started = async () => {
+    const child = spawn(process.execPath, [BIN, ...serving()]);
+    onTestFinished(() => void child.kill("SIGKILL"));
+    const seen = { stdout: "", exit: once(child, "exit"), child };
+    child.stdout.on("data", (chunk) => {
+      seen.stdout += chunk;
+    });
+    const params = { name: "hold", _meta: { progressToken: 1 } };
+    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params })}\n`);
+    await until(() => expect(seen.stdout).toContain("progress"));
+    return seen;
+  };
+  const [orphaned, awaited] = await Promise.all([started(), started()]);
+  // All that a server sees of its client's death.
+  for (const pipe of orphaned.child.stdio) pipe.destroy();
+  awaited.child.stdin.end();
+  expect(await orphaned.exit).toEqual([0, null]);
+  await until(() => expect(awaited.stdout).toMatch(/\n +$/));
+  awaited.child.kill("SIGUSR2");
+  await until(() => expect(said(JSON.parse(awaited.stdout.split("\n")[1]).result)).toBe("finished"));
+  expect(await awaited.exit).toEqual([0, null]);
+});
+
 test("--yes approves, and --mode is enforced", async () => {
   expect(said((await answersTo([callOf(1, "risky")], "--yes")).answer(1).result)).toBe("ran");
   expect(said((await answersTo([callOf(1, "risky")], "--yes", "--mode", "ask")).answer(1).result)).toContain('"ask"');
@@ -121,7 +147,7 @@ test("--tokens gives roles, and says which tools they do not hold back", async (
   const call = async (token) =>
     (await ask(server, "/tools/secret", { headers: { ...bearer(token), host: "tools.example" }, body: "" })).json;
   expect([textOf(await call("aaa")), (await call("bbb")).error.kind]).toEqual(["kept", "denied"]);
-  expect(server.output.stderr).toContain("Every role may call risky:");
+  expect(server.output.stderr).toContain("no list of capabilities may call risky:");
 });
 
 test.each([

@@ -109,7 +109,28 @@ test("a token file reads the same as YAML, as UTF-16 and as JSON with comments",
   }
 });
 
+test("the capabilities of a token's roles add up, and its own narrow them", async () => {
+  const { tokens, roles } = unwrap(
+    await fileOf(`version: 1
+roles: { plain: [docs], reader: { capabilities: [read] }, editor: { scopes: [x], capabilities: [edit] }, all: { capabilities: ["*"] } }
+tokens:
+  a: plain
+  b: [plain, reader]
+  c: [reader, editor]
+  d: { role: all, capabilities: [read] }
+  e: { role: reader, capabilities: [read, command] }
+  f: { capabilities: [] }`),
+  );
+  const lists = Object.values(tokens).map(({ capabilities }) => capabilities);
+  expect(lists).toEqual([undefined, ["read"], ["read", "edit"], ["read"], ["read"], []]);
+  expect(tokens.f.scopes).toEqual([]);
+  expect(roles).toEqual({ plain: ["docs"], reader: [], editor: ["x"], all: [] });
+});
+
 test.each([
+  ["version: 1\nroles: { a: { capabilites: [read] } }\ntokens: { hunter2: a }", "{ scopes, capabilities }"],
+  ["version: 1\nroles: { a: { capabilities: } }\ntokens: { hunter2: a }", "a list in each"],
+  ["version: 1\ntokens: { hunter2: { capabilities: read } }", "a list"],
   ["tokens: { hunter2: a }", '"version": 1'],
   ["version: 2", "only version 1"],
   ["version: 1\nhunter2: a", "outside"],

@@ -52,6 +52,15 @@ describe.each(ERAS)("%s", (era) => {
     expect(log).toEqual(["? It is live."]);
   });
 
+  test("a refusal's message arrives, before a call and in its middle", async () => {
+    const asks = tool("asks", async (_, ctx) => (await ctx.approve({ reason: "Go on?" })).error.message);
+    const registry = world().registry.toBuilder().add(asks).build();
+    const answer = () => ({ ...DECLINE, content: { message: "Use staging." } });
+    const { call } = await lasting(replica(registry), era, { answer });
+    for (const name of ["deploy", "asks"])
+      expect(said(await call(name))).toBe("The user refused this call. Use staging.");
+  });
+
   test("remembers an answer for that caller alone", async () => {
     const { log, registry, answer } = world(() => ({ action: "accept", content: { remember: true } }));
     const server = replica(registry);
@@ -158,6 +167,18 @@ describe("stateless HTTP", () => {
     });
     expect(said(await call("migrate"))).toContain("No such call waits for an answer here");
     expect(log).toEqual(["began", "? Drop a?"]);
+  });
+
+  // The conformance suite checks this only under a key of its own fixture.
+  test("answers to questions that were not asked are ignored, and approve nothing", async () => {
+    const replies = [DECLINE, ACCEPT];
+    const { log, registry, answer } = world(() => replies.shift());
+    const server = replica(registry);
+    const alter = (params) => Object.assign(params.inputResponses ?? {}, { stray: ACCEPT });
+    const { call } = await stateless(() => server, "modern", { answer, alter });
+    expect(kindOf(await call("deploy"))).toBe("denied");
+    expect(said(await call("deploy"))).toBe("done");
+    expect(log).toEqual(["? It is live.", "? It is live.", "deployed"]);
   });
 
   test("a repeat that lacks its answer gets the question again", async () => {

@@ -21,9 +21,10 @@ import { ACCEPT, ERAS, kindOf, registryOf, said, tool } from "./mcp-clients.ts";
 
 const LASTING = Object.keys(PIPES);
 const JOINS = ["http", ...LASTING].flatMap((kind) => ERAS.map((era) => [kind, era]));
+const isSessionless = (kind, era) => kind === "http" && era === "legacy";
 
 describe.each(JOINS)("the official client over %s, %s", (kind, era) => {
-  const isStateless = kind === "http" && era === "legacy";
+  const isStateless = isSessionless(kind, era);
 
   test("lists, calls, and is asked where it can be", async () => {
     const server = await listening({ name: "shop" });
@@ -40,22 +41,6 @@ describe.each(JOINS)("the official client over %s, %s", (kind, era) => {
     expect([kindOf(result), said(result)]).toEqual(["invalid-arguments", expect.stringContaining("as a string")]);
   });
 
-  test.skipIf(isStateless)("hears of new tools, and cancels a call", async () => {
-    const server = await listening();
-    const client = await officialClient(server, kind, era);
-    const changed = new Promise((hear) => client.setNotificationHandler("notifications/tools/list_changed", hear));
-    if (era === "modern") await client.listen({ toolsListChanged: true });
-    const controller = new AbortController();
-    const held = client.callTool({ name: "hold" }, { signal: controller.signal }).catch(() => "aborted");
-    await until(() => expect(server.seen.started).toBe(1));
-    server.replace(registryOf(tool("fresh", () => "new")));
-    await changed;
-    expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["fresh"]);
-    controller.abort();
-    await until(() => expect(server.seen.cancelled).toBe(1));
-    expect(await held).toBe("aborted");
-  });
-
   test("gets its answer from a server that is stopping", async () => {
     const server = await listening({ limits: { graceMs: 60_000 } });
     const client = await officialClient(server, kind, era);
@@ -70,6 +55,33 @@ describe.each(JOINS)("the official client over %s, %s", (kind, era) => {
     await closed;
     await expect(ask(server, "/healthz")).rejects.toThrow("ECONNREFUSED");
   });
+});
+
+test.each(JOINS.filter((join) => !isSessionless(...join)))(
+  "over %s, %s, a client hears of new tools and cancels a call",
+  async (kind, era) => {
+    const server = await listening();
+    const client = await officialClient(server, kind, era);
+    const changed = new Promise((hear) => client.setNotificationHandler("notifications/tools/list_changed", hear));
+    if (era === "modern") await client.listen({ toolsListChanged: true });
+    const controller = new AbortController();
+    const held = client.callTool({ name: "hold" }, { signal: controller.signal }).catch(() => "aborted");
+    await until(() => expect(server.seen.started).toBe(1));
+    server.replace(registryOf(tool("fresh", () => "new")));
+    await changed;
+    expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["fresh"]);
+    controller.abort();
+    await until(() => expect(server.seen.cancelled).toBe(1));
+    expect(await held).toBe("aborted");
+  },
+);
+
+test("the older generation over HTTP is promised no list changes, and sees new tools when it asks", async () => {
+  const server = await listening();
+  const client = await officialClient(server, "http", "legacy");
+  expect(client.getServerCapabilities().tools.listChanged).toBe(false);
+  server.replace(registryOf(tool("fresh", () => "new")));
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(["fresh"]);
 });
 
 describe.each(LASTING)("raw messages over %s", (kind) => {

@@ -149,6 +149,10 @@ class Cases:
         self.assertEqual(asked, [toolrack.ApprovalRequest("guarded", {"log": "g"}, "It writes g.")] * 3)
         self.assertEqual(self.notes("g"), ["ran"] * 3)
 
+    def test_a_refusal_says_why(self):
+        with self.assertRaisesRegex(toolrack.DeniedError, "Use staging é"):
+            self.client.invoke("guarded", {"log": "w"}, approve=lambda _: toolrack.Refusal("Use staging é\ud800"))
+
     def test_asks_in_the_middle_of_a_call(self):
         self.client.invoke("ask_midway", {"log": "m"}, approve=lambda it: "once" if it.reason == "First?" else "deny")
         self.assertEqual(self.notes("m"), ["began", "yes", "no"])

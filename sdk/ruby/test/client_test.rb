@@ -115,6 +115,12 @@ module Cases
     assert_equal %w[ran] * 3, notes("g")
   end
 
+  def test_a_refusal_says_why
+    approve = ->(_) { Toolrack::Refusal.new("Use staging é\xFF") }
+    error = assert_raises(Toolrack::DeniedError) { client.invoke("guarded", { log: "w" }, approve:) }
+    assert_includes error.message, "Use staging é"
+  end
+
   def test_asks_in_the_middle_of_a_call
     client.invoke("ask_midway", { log: "m" }, approve: ->(request) { request.reason == "First?" ? :once : :deny })
     assert_equal %w[began yes no], notes("m")

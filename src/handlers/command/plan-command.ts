@@ -87,6 +87,7 @@ export async function planCommand(
   const installed = (program: string): boolean => isInstalled(program, pathOf(workspace), writableRoots);
   const intent: Intent = {
     command,
+    unconfined: !plan.sandbox,
     grant: grantOf(plan),
     reason: reasons.join("\n") || undefined,
     safe: reasons.length === 0 && Object.keys(env).length === 0 && isKnownSafe(argv, installed),

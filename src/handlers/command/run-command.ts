@@ -87,7 +87,7 @@ export async function runCommand(
   if (denial === undefined) return result;
   const unconfined = { ...plan, sandbox: undefined };
   const reason = `The sandbox seems to have stopped this command. Run it again outside the sandbox? It said: ${showCommand([denial])}`;
-  const allowed = await host.authorize({ reason, command: plan.command, grant: grantOf(unconfined) });
+  const allowed = await host.authorize({ reason, command: plan.command, unconfined: true, grant: grantOf(unconfined) });
   return allowed.ok ? (await runOnce(unconfined, workspace, follow, ctx)).result : result;
 }
 

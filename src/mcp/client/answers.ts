@@ -49,5 +49,8 @@ export function approvalIn(inputRequest: unknown): ApprovalRequest | undefined {
   return isObject(request) ? (request as unknown as ApprovalRequest) : undefined;
 }
 
-export const elicitResultOf = (decision: Approval["decision"]): Message =>
-  decision === "deny" ? { action: "decline" } : { action: "accept", content: { remember: decision === "session" } };
+export function elicitResultOf({ decision, message }: Approval): Message {
+  if (decision !== "deny") return { action: "accept", content: { remember: decision === "session" } };
+  // The server would refuse a lone surrogate, and the whole answer with it.
+  return { action: "decline", ...(message && { content: { message: Buffer.from(String(message)).toString() } }) };
+}

@@ -5,7 +5,7 @@ import { MAX_TIMER_MS } from "../../core/limits.ts";
 import { META } from "../../core/meta-keys.ts";
 import { oneOf } from "../../core/nearest.ts";
 import { VERSION } from "../../core/version.ts";
-import type { Approver } from "../../router/types.ts";
+import type { Approval, Approver } from "../../router/types.ts";
 import type { Progress } from "../../tool.ts";
 import { unlessAborted, withDeadline } from "../deadline.ts";
 import { approvalIn, elicitResultOf, failure, type Outcome, objectOr, resultOf } from "./answers.ts";
@@ -14,7 +14,7 @@ import { type Message, PROTOCOL_VERSION, type Transport, TransportFault } from "
 export interface ClientOptions {
   /** Cancels the call on the server. The wait for `approve` does not count. Default: 600,000. `Infinity` is none. */
   readonly timeoutMs?: number | undefined;
-  /** Without it, whatever needs approval is refused. A refusal's `message` does not reach the server. */
+  /** Without it, whatever needs approval is refused. */
   readonly approve?: Approver | undefined;
 }
 
@@ -64,12 +64,13 @@ async function answersTo({ inputRequests, requestState }: Message, { approve, st
   const inputResponses: Record<string, Message> = {};
   for (const [key, inputRequest] of Object.entries(objectOr(inputRequests))) {
     const request = approvalIn(inputRequest);
-    const ask = async (signal: AbortSignal): Promise<string> =>
-      request && approve ? (await approve(request, { signal }))?.decision : "deny";
-    const decision = await withDeadline({ ms: MAX_TIMER_MS, setting: "approve" }, stops, (signal) =>
+    const ask = async (signal: AbortSignal): Promise<Approval> =>
+      request && approve ? approve(request, { signal }) : { decision: "deny" };
+    const approval = await withDeadline({ ms: MAX_TIMER_MS, setting: "approve" }, stops, (signal) =>
       unlessAborted(ask(signal), signal),
     );
-    inputResponses[key] = elicitResultOf(oneOf("decision from approve():", decision, ["once", "session", "deny"]));
+    oneOf("decision from approve():", approval?.decision, ["once", "session", "deny"]);
+    inputResponses[key] = elicitResultOf(approval);
   }
   return { inputResponses, requestState };
 }

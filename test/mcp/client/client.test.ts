@@ -102,6 +102,15 @@ describe.each(Object.keys(TRANSPORTS))("over %s", (name) => {
     expect(errorOf(await client.list())).toEqual({ kind: "connection", message: "The client is closed." });
   });
 
+  test("a refusal says why", async () => {
+    const { client } = await connect(name);
+    const approve = () => ({ decision: "deny", message: "Use staging é\ud800" });
+    expect(errorOf(await client.invoke("guarded", { log: "w" }, { approve }))).toEqual({
+      kind: "denied",
+      message: "The user refused this call. Use staging é\ufffd",
+    });
+  });
+
   test("asks for approval before a call and in its middle, and runs nothing twice", async () => {
     const { client, notes } = await connect(name);
     const answers = ["deny", "once", "session", "once", "deny"];

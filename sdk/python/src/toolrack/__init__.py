@@ -19,7 +19,7 @@ from ._http import Http
 from ._protocol import VERSION as __version__
 from ._stdio import Stdio
 from ._transport import Transport
-from ._values import ApprovalRequest, Decision, Output, Progress, Tool
+from ._values import ApprovalRequest, Decision, Output, Progress, Refusal, Tool
 
 __all__ = [
     "ApprovalRequest",
@@ -37,6 +37,7 @@ __all__ = [
     "Output",
     "Progress",
     "ProtocolError",
+    "Refusal",
     "Stdio",
     "Task",
     "Tool",

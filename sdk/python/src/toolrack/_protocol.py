@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ._errors import ProtocolError, error_of
-from ._values import ApprovalRequest, Decision, Output, Tool
+from ._values import ApprovalRequest, Decision, Output, Refusal, Tool
 
 VERSION = "0.1.0"
 PROTOCOL_VERSION = "2026-07-28"
@@ -87,8 +87,12 @@ def approval_in(input_request: Any) -> ApprovalRequest | None:
 
 
 def elicit_result_of(decision: Decision) -> Message:
+    if isinstance(decision, Refusal):
+        # The server would refuse a lone surrogate, and the whole answer with it.
+        message = str(decision.message).encode(errors="replace").decode()
+        return {"action": "decline", "content": {"message": message}}
     if decision == "deny":
         return {"action": "decline"}
     if decision in ("once", "session"):
         return {"action": "accept", "content": {"remember": decision == "session"}}
-    raise ValueError(f'approve must give "once", "session" or "deny", and gave {decision!r}.')
+    raise ValueError(f'approve must give "once", "session", "deny" or a Refusal, and gave {decision!r}.')

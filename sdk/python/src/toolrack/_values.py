@@ -1,7 +1,15 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Decision = Literal["once", "session", "deny"]
+
+@dataclass(frozen=True)
+class Refusal:
+    """A "deny" that says why. The message becomes part of the call's error."""
+
+    message: str
+
+
+Decision = Literal["once", "session", "deny"] | Refusal
 
 
 @dataclass(frozen=True)

@@ -75,9 +75,10 @@ module Toolrack
 
     def elicit_result_of(decision)
       case decision
+      when Refusal then { "action" => "decline", "content" => { "message" => decision.message.to_s.scrub } }
       when :deny then { "action" => "decline" }
       when :once, :session then { "action" => "accept", "content" => { "remember" => decision == :session } }
-      else raise ArgumentError, "approve must give :once, :session or :deny, and gave #{decision.inspect}."
+      else raise ArgumentError, "approve must give :once, :session, :deny or a Refusal, and gave #{decision.inspect}."
       end
     end
   end

@@ -11,6 +11,9 @@ module Toolrack
 
   ApprovalRequest = Struct.new(:tool, :arguments, :reason, :command, :diff)
 
+  # A :deny that says why. The message becomes part of the call's error.
+  Refusal = Struct.new(:message)
+
   Progress = Struct.new(:progress, :total, :message)
 
   # A child task on the server, with its own mode and shell sessions.
