@@ -53,7 +53,7 @@ function valueAt(text: string, start: number): Omit<Assignment, "start" | "name"
 function closeOf(text: string, open: number, quote: string): number | undefined {
   let end: number | undefined;
   for (let at = text.indexOf(quote, open + 1); at >= 0; at = text.indexOf(quote, at + 1)) {
-    const ending = /[ \t]*(?:[#\r\n]|$)/y;
+    const ending = /[^\S\r\n]*(?:[#\r\n]|$)/y;
     ending.lastIndex = at + 1;
     if (ending.test(text)) end = at + 1;
     if (text[at - 1] !== "\\") break;

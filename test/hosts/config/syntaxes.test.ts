@@ -56,6 +56,7 @@ describe(".env", () => {
     ["follows export and quotes", 'export A="1"', ["B"], "2", 'export A="1"\nexport B="2"'],
     ["sets the last of repeated names", "A=1\nA = 2 # why\n", ["A"], "3", "A=1\nA = 3 # why\n"],
     ["removes every repeated name", "A=1\nB=2\nexport A=3\n", ["A"], undefined, "B=2\n"],
+    ["leaves a no-break space after a quote", "A='1'\u00a0\nB='x #'\u00a0", ["B"], "2", "A='1'\u00a0\nB='2'\u00a0"],
     ["fills an empty value", "A= # why\n", ["A"], "1", "A=1 # why\n"],
     ["sees no name in a quoted value", 'K="a\nA=1\n"\n', ["A"], "2", 'K="a\nA=1\n"\nA="2"\n'],
     ["hides $ and backticks from a shell", "", ["A"], "$(id) `id` #", "A='$(id) `id` #'\n"],
