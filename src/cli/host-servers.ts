@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { ConfigError } from "../core/errors.ts";
 import { showCommand } from "../exec/quote.ts";
@@ -79,7 +79,10 @@ export function install(host: HostDescriptor, registry: HostRegistry, name: stri
   const flags = command.opts<HostFlags & ToolFlags>();
   requireTools(flags);
   for (const source of flags.fromHost ?? []) hostNamed(registry, source);
-  const args = [realpathSync(process.argv[1] ?? ""), "serve", ...serveArguments(command, { ...flags })];
+  const script = realpathSync(process.argv[1] ?? "");
+  if (script.split(sep).includes("_npx"))
+    say("This toolrack is in npx's cache, which may be emptied. Install it for good.");
+  const args = [script, "serve", ...serveArguments(command, { ...flags })];
   const server: Server = { transport: "stdio", command: process.execPath, args };
   report(done(addServer(host, here(), name, server, flags)), flags, `Added "${name}".`);
 }

@@ -110,6 +110,8 @@ const FIRST_VERBS = { service: "current", mcp: "mcp add docs -- node server.js" 
 export function hostCommand(name: string, host: HostDescriptor, registry: HostRegistry): Command {
   const nouns = host.capabilities.map((capability) => NOUNS[capability]).join(" and ");
   const command = new Command(name).description(`${host.displayName}: ${nouns || "nothing to manage"}`);
+  // The value of a misspelt flag may be a secret.
+  command.configureOutput({ outputError: (text, write) => write(text.replace(/(unknown option '[^=']*)=.*'/, "$1'")) });
   if (host.capabilities.includes("service")) addProviderCommands(command, host);
   if (host.capabilities.includes("mcp")) addServerCommands(command, host, registry);
   const verbs = host.capabilities.map((capability) => `toolrack ${host.short} ${FIRST_VERBS[capability]}`);

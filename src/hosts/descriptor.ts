@@ -18,6 +18,8 @@ export interface ConfigPath {
   readonly locate?: (place: Place) => readonly string[];
   /** The host merges all of them that exist. By default it reads only the first. */
   readonly layered?: boolean;
+  /** False for a `jsonc` file whose host takes comments but no comma before a closing bracket. */
+  readonly trailingCommas?: boolean;
   /** Sentences on whatever, in a file that parses, would stop the host from loading it. */
   readonly faults?: (data: JsonObject) => readonly string[];
 }
@@ -104,8 +106,8 @@ export interface ServiceAdapter<File extends string = string> {
   read(live: { readonly [F in File]: JsonObject }): Endpoint;
   /** After these edits, `read` must give `next`. Throw to refuse the switch. */
   edits(change: Switch, live: { readonly [F in File]: JsonObject }): { readonly [F in File]?: readonly Edit[] };
-  /** Told to the user after a switch: settings that are not ours, and that bear on it. */
-  notes?(live: { readonly [F in File]: JsonObject }, place: Place): readonly string[];
+  /** Told to the user after a switch: whatever may keep it from working. */
+  notes?(live: { readonly [F in File]: JsonObject }, place: Place, next: Provider): readonly string[];
 }
 
 /** One coding host. Its commands and its console page are made from this. */

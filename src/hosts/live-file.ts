@@ -1,5 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { visit } from "jsonc-parser";
 import { getOwn, isObject, type JsonObject, jsonEqual, setOwn } from "../core/json.ts";
 import { ok, type Result } from "../core/result.ts";
 import { valueAt } from "./adapter-parts.ts";
@@ -12,6 +13,7 @@ export interface LiveFile {
   /** Where a new key would go. */
   readonly path: string;
   readonly data: JsonObject;
+  /** What keeps the host from loading it. */
   readonly faults: readonly string[];
   readonly plan: (edits: readonly Edit[], options?: PlanOptions) => Result<readonly ConfigChange[]>;
 }
@@ -51,6 +53,18 @@ function editsFor(layer: number, layers: readonly JsonObject[], edits: readonly 
   });
 }
 
+/** We read comments and trailing commas in any JSON, but not every host does. */
+function syntaxFaults(path: string, { format, trailingCommas = format === "jsonc" }: ConfigPath): string[] {
+  if (trailingCommas || (format !== "json" && format !== "jsonc")) return [];
+  const text = readFileSync(path, "utf8").replace(/^\uFEFF/, "");
+  if (text.includes("\0")) return [`${path} will not load. Save it as UTF-8.`];
+  const lines: number[] = [];
+  const options = { disallowComments: format === "json", allowEmptyContent: true };
+  visit(text, { onError: (_code, _offset, _length, line) => lines.push(line + 1) }, options);
+  const what = format === "json" ? "a comment or a trailing comma" : "a trailing comma";
+  return lines.slice(0, 1).map((line) => `${path} will not load. It had ${what} at line ${line}, which we left.`);
+}
+
 export function openFile(file: ConfigPath, place: Place): Result<LiveFile> {
   const paths = pathsOf(file, place);
   const layers: ConfigFile[] = [];
@@ -64,7 +78,10 @@ export function openFile(file: ConfigPath, place: Place): Result<LiveFile> {
   return ok({
     path: paths[0],
     data,
-    faults: (file.faults?.(data) ?? []).map((fault) => `${paths[0]} will not load. ${fault}`),
+    get faults() {
+      const ofData = (file.faults?.(data) ?? []).map((fault) => `${paths[0]} will not load. ${fault}`);
+      return [...ofData, ...layers.flatMap((layer) => (layer.exists ? syntaxFaults(layer.path, file) : []))];
+    },
     plan(edits, options) {
       const changes: ConfigChange[] = [];
       for (const [index, layer] of layers.entries()) {

@@ -107,8 +107,9 @@ function planSwitch(
     return fail("failed", maskerOf(secretsAmong([next, live]))(messageOf(error)));
   }
   const notes = [...files.values()].flatMap((file) => file.faults);
-  if (next) notes.push(...(adapter.notes?.(data, place) ?? []));
-  if (live.apiKey && !inUse) notes.push(`The provider in use is not a stored one. Backups are in ${backupDir(place)}.`);
+  if (next) notes.push(...(adapter.notes?.(data, place, next) ?? []));
+  if ((live.apiKey || live.baseUrl) && !inUse)
+    notes.push(`The provider that this replaces is not a stored one. Its files are backed up in ${backupDir(place)}.`);
   return ok({ changes, notes, secrets: [] });
 }
 
@@ -138,7 +139,8 @@ export function checkProvider(host: HostDescriptor, input: ProviderInput): Resul
   if (input.preset !== undefined && !preset) {
     return wrong(`${unknownName("preset", input.preset, ids)} ${host.displayName} has: ${ids.join(", ") || "none"}.`);
   }
-  const baseUrl = (input.baseUrl ?? preset?.baseUrl)?.trim().replace(/\/+$/, "");
+  // People paste the whole address from a provider's examples.
+  const baseUrl = (input.baseUrl ?? preset?.baseUrl)?.trim().replace(/(\/chat\/completions|\/responses)?\/*$/, "");
   if (baseUrl === undefined) return wrong("A provider needs --base-url or --preset.");
   if (!/^https?:\/\/\S+$/i.test(baseUrl) || !URL.canParse(baseUrl)) {
     return wrong("The base URL must be a whole address that starts with http:// or https://.");

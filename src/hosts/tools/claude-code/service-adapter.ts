@@ -22,8 +22,10 @@ export const service: ServiceAdapter<"settings"> = {
       ...modelEdits(MODEL, change),
     ],
   }),
-  notes: (live, { env }) =>
-    textAt(live.settings, "env", "ANTHROPIC_API_KEY") || env.ANTHROPIC_API_KEY
+  notes: (live, { env }, { baseUrl }) => [
+    ...(baseUrl.endsWith("/v1") ? ["Claude Code adds /v1 itself, so the base URL should not end with it."] : []),
+    ...(textAt(live.settings, "env", "ANTHROPIC_API_KEY") || env.ANTHROPIC_API_KEY
       ? ["ANTHROPIC_API_KEY is also set, and Claude Code may send it to this provider. Unset it if it is another's."]
-      : [],
+      : []),
+  ],
 };

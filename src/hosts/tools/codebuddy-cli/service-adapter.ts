@@ -39,7 +39,7 @@ export const service: ServiceAdapter<"models" | "settings"> = {
     const earlier = listed.find((entry) => idOf(entry) === id && textAt(entry, "vendor") === vendor);
     const entry = next && {
       ...(earlier ? tableAt(earlier) : { id, name: id, vendor, supportsToolCall: true }),
-      url: next.baseUrl.endsWith(ROUTE) ? next.baseUrl : next.baseUrl + ROUTE,
+      url: next.baseUrl + ROUTE,
       apiKey: next.apiKey,
     };
     const kept = listed.flatMap((each) => (each === earlier ? (entry ?? []) : isOurs(each) ? [] : [each]));

@@ -7,6 +7,6 @@ const inHome = (name: string, format: ConfigPath["format"]): ConfigPath => ({
   locate: ({ env }) => [join(env.GEMINI_CLI_HOME || "~", ".gemini", name)],
 });
 
-export const user: ConfigPath = inHome("settings.json", "jsonc");
+export const user: ConfigPath = { ...inHome("settings.json", "jsonc"), trailingCommas: false };
 export const dotenv: ConfigPath = inHome(".env", "env");
-export const project: ConfigPath = { path: ".gemini/settings.json", format: "jsonc" };
+export const project: ConfigPath = { path: ".gemini/settings.json", format: "jsonc", trailingCommas: false };

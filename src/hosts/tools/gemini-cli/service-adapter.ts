@@ -32,9 +32,12 @@ export const service: ServiceAdapter<"settings" | "dotenv"> = {
     ],
     settings: [{ path: AUTH, value: change.next && BY_KEY }, ...modelEdits(["model", "name"], change)],
   }),
-  notes(_live, { env, cwd, home }) {
+  notes(_live, { env, cwd, home }, { baseUrl }) {
     const nearer = nearerEnv(cwd, env.GEMINI_CLI_HOME || home);
     return [
+      ...(/\/v1(beta)?$/.test(baseUrl)
+        ? ["Gemini CLI adds the version itself, so the base URL should have none."]
+        : []),
       ...[KEY, URL].filter((name) => env[name]).map((name) => `${name} is set in your environment, and wins.`),
       ...(nearer ? [`In this folder Gemini CLI reads ${nearer} instead, and so misses the provider.`] : []),
     ];
