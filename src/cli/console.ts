@@ -2,18 +2,18 @@ import { Command } from "commander";
 import { examples } from "./output.ts";
 import { type RouterFlags, withRouterFlags } from "./router-flags.ts";
 import { port } from "./serve.ts";
-import { each, type ToolFlags, withToolFlags } from "./tool-flags.ts";
+import { type ToolFlags, withToolFlags } from "./tool-flags.ts";
 
 export interface ConsoleFlags extends ToolFlags, RouterFlags {
   readonly port?: number;
   readonly open: boolean;
+  /** An option of every command. */
   readonly hostsDir?: readonly string[];
 }
 
 export function consoleCommand(): Command {
   return withRouterFlags(withToolFlags(new Command("console")))
     .description("Open a local page that shows and tries the tools, and manages coding hosts")
-    .option("--hosts-dir <dir>", "add the hosts of a folder (repeatable)", each)
     .option("--port <port>", "the loopback port; by default a free one", port)
     .option("--no-open", "only print the address, and start no browser")
     .addHelpText(
@@ -21,7 +21,7 @@ export function consoleCommand(): Command {
       examples(
         "toolrack console",
         "toolrack console --model gpt-5-codex --mcp-config .mcp.json",
-        "toolrack console --port 7070 --no-open",
+        "toolrack console --port 7070 --no-open --hosts-dir my-hosts",
       ),
     )
     .action(async (flags: ConsoleFlags) => (await import("./console-run.ts")).runConsole(flags));

@@ -47,7 +47,8 @@ export function Outcome({ run }: { run: Run }): VNode {
 
 /** Its box is laid out from the bottom, so it follows the output until the reader scrolls up. */
 const LiveOutput = ({ text }: { text: string }): VNode => (
-  <div class="live">
+  <div class="live field">
+    <h3 class="eyebrow">Output</h3>
     <Code label="Output">{text}</Code>
   </div>
 );

@@ -75,7 +75,7 @@ function Totals({ tools }: { tools: readonly ToolRow[] }): VNode {
   const sum = (of: (tool: ToolRow) => number | boolean | null): number =>
     tools.reduce((total, tool) => total + Number(of(tool)), 0);
   const totals = {
-    "Tools sent": sum(({ setAside }) => setAside === null),
+    "Tools offered": sum(({ setAside }) => setAside === null),
     "Tokens, estimated": sum(({ tokens }) => tokens),
     "Changed to fit": sum(({ noteCount }) => noteCount > 0),
     "Set aside": sum(({ setAside }) => setAside !== null),

@@ -5,11 +5,13 @@ import { counted, visible } from "../text.ts";
 
 /** Past this, a schema is shown as one text, with no lines marked. */
 const MAX_MARKED_LINES = 3000;
-const MAX_NOTES = 200;
+const FIRST_NOTES = 3;
+const MAX_NOTES = 500;
 
 export function Schemas({ tool: { original, sent, notes }, wire }: { tool: ToolDetail; wire: string }): VNode {
   return (
     <div class="stack">
+      {sent && <Notes notes={notes} />}
       <div class="schemas">
         {original !== null && <Side title="Original" text={original} other={sent?.schema} mark="removed" />}
         {sent && (
@@ -21,29 +23,6 @@ export function Schemas({ tool: { original, sent, notes }, wire }: { tool: ToolD
           />
         )}
       </div>
-      {sent && (
-        <section aria-label="Notes">
-          <h3 class="eyebrow">Notes</h3>
-          {notes.length === 0 && (
-            <p class="muted">This wire takes the tool with no change of meaning or form to report.</p>
-          )}
-          <ul class="notes">
-            {notes.slice(0, MAX_NOTES).map(({ kind, path, message }, index) => (
-              <li key={index}>
-                <Badge tone="warn">{kind}</Badge>
-                <span>
-                  {path !== "#" && <code>{visible(path)}</code>} {visible(message)}
-                </span>
-              </li>
-            ))}
-          </ul>
-          {notes.length > MAX_NOTES && (
-            <p class="muted">
-              {counted(notes.length - MAX_NOTES, "more note")}. <code>toolrack dump --notes</code> lists all.
-            </p>
-          )}
-        </section>
-      )}
       {sent?.schema && (
         <details>
           <summary>The whole declaration, as sent</summary>
@@ -54,6 +33,38 @@ export function Schemas({ tool: { original, sent, notes }, wire }: { tool: ToolD
   );
 }
 
+function Notes({ notes }: Pick<ToolDetail, "notes">): VNode {
+  const list = (from: number, to: number): VNode => (
+    <ul class="notes">
+      {notes.slice(from, to).map(({ kind, path, message }, index) => (
+        <li key={index}>
+          <Badge tone="warn">{kind}</Badge>
+          <span>
+            {path !== "#" && <code>{visible(path)}</code>} {visible(message)}
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+  return (
+    <section aria-label="Notes">
+      <h3 class="eyebrow">Notes</h3>
+      {notes.length === 0 ? <p class="muted">Lowering has nothing to report on this wire.</p> : list(0, FIRST_NOTES)}
+      {notes.length > FIRST_NOTES && (
+        <details>
+          <summary>{counted(notes.length - FIRST_NOTES, "more note")}</summary>
+          {list(FIRST_NOTES, MAX_NOTES)}
+          {notes.length > MAX_NOTES && (
+            <p class="muted">
+              For the rest, run <code>toolrack dump --notes</code>.
+            </p>
+          )}
+        </details>
+      )}
+    </section>
+  );
+}
+
 interface SideProps {
   readonly title: string;
   readonly text: string;
@@ -61,13 +72,23 @@ interface SideProps {
   readonly mark: "added" | "removed";
 }
 
-const gistOf = (line: string): string => line.trim().replace(/,$/, "");
+/** Each line of indented JSON, together with the lines that enclose it. */
+function inPlace(lines: readonly string[]): string[] {
+  const enclosing: string[] = [];
+  return lines.map((line) => {
+    const depth = Math.floor(line.search(/\S|$/) / 2);
+    enclosing[depth] = `${enclosing[depth - 1] ?? ""}${line.trim().replace(/,$/, "")}\n`;
+    return enclosing[depth];
+  });
+}
 
 /** Marks the lines that the other side lacks. Lowering reorders keys, which a line diff would report as changes. */
 function Side({ title, text, other, mark }: SideProps): VNode {
   const lines = text.split("\n");
-  const known = new Set(other?.split("\n").map(gistOf));
-  const isNew = (line: string): boolean => known.size > 0 && /\w/.test(line) && !known.has(gistOf(line));
+  const places = other && lines.length <= MAX_MARKED_LINES ? inPlace(lines) : [];
+  const known = new Set(places.length > 0 ? inPlace(other?.split("\n") ?? []) : []);
+  const isNew = (line: string, index: number): boolean =>
+    known.size > 0 && /\w/.test(line) && !known.has(places[index] ?? "");
   return (
     <div>
       <h3 class="eyebrow">{title}</h3>
@@ -77,7 +98,7 @@ function Side({ title, text, other, mark }: SideProps): VNode {
           : lines.map((line, index) => (
               <span
                 key={index}
-                class={isNew(line) ? `line hanging ${mark}` : "line hanging"}
+                class={isNew(line, index) ? `line hanging ${mark}` : "line hanging"}
                 style={{ "--depth": line.search(/\S/) }}
               >
                 {`${visible(line)}\n`}

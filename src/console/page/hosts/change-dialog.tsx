@@ -67,7 +67,7 @@ export function ChangeDialog({ host, task, onClose }: Props): VNode {
             </button>
           )}
           {(shown ? files > 0 : task.form) && (
-            <button type="submit" class="primary" aria-disabled={isBusy}>
+            <button type="submit" class="primary" aria-disabled={isBusy} onClick={ignoreSecondClick}>
               {shown ? `Write ${counted(files, "file")}` : "Review the change"}
             </button>
           )}
@@ -75,6 +75,11 @@ export function ChangeDialog({ host, task, onClose }: Props): VNode {
       </form>
     </Dialog>
   );
+}
+
+/** The button that asks for the diff becomes the one that writes it, so a double click would do both. */
+function ignoreSecondClick(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
 }
 
 const Diffs = ({ review: { changes, notes, skipped }, isAgain }: { review: Review; isAgain: boolean }): VNode => (

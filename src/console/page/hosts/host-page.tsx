@@ -40,7 +40,7 @@ export function HostPage({ host }: { host: Session["hosts"][number] }): VNode {
           </span>
         </p>
       </PageHeading>
-      {written && (
+      {written && !task && (
         <div ref={notice} tabIndex={-1}>
           <Notice tone="good" title="Saved">
             <Message text={written.join("\n")} />
