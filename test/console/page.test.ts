@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { needProgram } from "../support/programs.ts";
@@ -318,4 +318,22 @@ test("a ticket signs in, a wrong token is told, and so is a server that has stop
   await page.getByText("No tools yet").waitFor();
   running.child.kill();
   await shows(page.getByRole("alert"), "The console has stopped");
+});
+
+test("the page follows an MCP server's new tool, and calls a tool of a feature that it turned on", async (context) => {
+  const live = { command: process.execPath, args: [resolve("fixtures/mcp/sdk-server.mjs"), "stdio", "session"] };
+  const files = { "work/mcp.json": JSON.stringify({ mcpServers: { live } }) };
+  const running = await startConsole(["--mcp-config", "mcp.json", "--model", "o3"], files);
+  const { role, field, press, shows, pick, tools } = await open(context, running);
+  await pick("mcp__live__grow");
+  expect(await tools()).not.toContain("mcp__live__extra");
+  await field("Try a call").check();
+  await press("Run");
+  await eventually(tools).toContain("mcp__live__extra");
+  await shows(role("region", "Outcome"), "grown");
+
+  await field("modes").check();
+  await pick("list_modes");
+  await press("Run");
+  await shows(role("region", "Outcome"), "architect");
 });
