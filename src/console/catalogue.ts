@@ -16,7 +16,9 @@ import type { Entry, ToolSet } from "../wire/tool-set.ts";
 import type { Catalogue, Choice, ToolDetail, ToolRow } from "./catalogue-api.ts";
 
 const SUMMARY_LENGTH = 200;
-const NOT_OFFERED = "The model is not offered this tool: the mode or the tool's own rule hides it.";
+const NOT_OFFERED = "The request does not declare this tool: a feature, the mode or its own rule holds it back.";
+
+type Listed = Pick<Tool, "name" | "spec" | "capabilities">;
 
 /** A registry's tools as one request would declare them. */
 export class RequestView {
@@ -49,18 +51,18 @@ export class RequestView {
       hasStrict: this.#set.wire.strict !== undefined,
       tooMany: this.#tooMany(),
       failures,
-      tools: this.#registry.list().map((tool) => this.#row(tool)),
+      tools: this.#listed().map((tool) => this.#row(tool)),
     };
   }
 
   detail(name: string): Result<ToolDetail> {
-    const tool = this.#registry.find(name);
+    const tool = this.#listed().find((each) => each.name === name);
     if (!tool) return this.#set.unknownTool(name);
     const { spec, capabilities } = tool;
     const entry = this.#entries.get(name);
     return ok({
       ...this.#row(tool),
-      description: spec.description,
+      description: entry?.description ?? spec.description,
       kind: spec.kind,
       capabilities,
       original: isCallable(spec) ? indented(inputSchemaOf(spec)) : null,
@@ -76,7 +78,13 @@ export class RequestView {
     });
   }
 
-  #row({ name, spec }: Tool): ToolRow {
+  /** The registry's tools, after any that the router adds to the request. */
+  #listed(): readonly Listed[] {
+    const added = this.#set.entries.filter(({ spec }) => !this.#registry.find(spec.name));
+    return [...added.map(({ spec }) => ({ name: spec.name, spec, capabilities: [] })), ...this.#registry.list()];
+  }
+
+  #row({ name, spec }: Listed): ToolRow {
     const entry = this.#entries.get(name);
     const notes = this.#notes.get(name) ?? [];
     return {
