@@ -8,9 +8,11 @@ import type { Envelope } from "./handlers/envelope.ts";
 import { type Action, planned, type Workspace } from "./handlers/host.ts";
 import type { McpServer } from "./handlers/mcp-server.ts";
 import { mcpTools } from "./handlers/mcp-tools.ts";
+import { toolSearch } from "./handlers/search/tools.ts";
 import { RegistryBuilder } from "./registry-builder.ts";
 import { freeformPatchSpec, nativePatchSpec } from "./spec/builtin/apply-patch.ts";
 import { jsonPatchSpec } from "./spec/builtin/apply-patch-json.ts";
+import { execSpec, waitSpec } from "./spec/builtin/code-mode.ts";
 import { editFileSpec, writeFileSpec } from "./spec/builtin/edit.ts";
 import { listResourcesSpec, listResourceTemplatesSpec, readResourceSpec } from "./spec/builtin/mcp-resources.ts";
 import { listModesSpec, newTaskSpec, switchModeSpec } from "./spec/builtin/modes.ts";
@@ -43,6 +45,7 @@ export function buildSpecs(config: ToolsConfig, options: BuildSpecsOptions = {})
   // Models that know the freeform patch tool were trained on plain-text results, and the others on JSON.
   const envelope = applyPatchToolType === "freeform" ? "text" : "json";
   return RegistryBuilder.forConfig(config).add(
+    ...(features.code_mode ? CODE_TOOLS : []),
     ...shellTools(config, envelope),
     ...(mcp.length > 0 ? resourceTools(mcp) : []),
     ...(features.plan_tool ? [updatePlan] : []),
@@ -51,6 +54,7 @@ export function buildSpecs(config: ToolsConfig, options: BuildSpecsOptions = {})
     ...(features.web_search_request ? [makeTool(webSearchSpec, { capabilities: ["read", "network"] })] : []),
     ...(features.view_image_tool ? [viewImage] : []),
     ...(features.modes ? MODE_TOOLS : []),
+    ...(features.tool_search ? [toolSearch] : []),
     ...mcpTools(mcp),
   );
 }
@@ -60,9 +64,9 @@ const reader = (
   spec: ToolSpec,
   run: (args: never, ctx: ToolContext) => Promise<unknown>,
   ...more: readonly Capability[]
-): Tool => makeTool(spec, { capabilities: ["read", ...more], run });
+): Tool => makeTool(spec, { capabilities: ["read", ...more], pinned: true, run });
 
-/** Commands keep their own time limits, which report the output so far, and a child task takes as long as it takes. */
+/** Commands and scripts keep their own time limits, which report the output so far, and a child task takes as long as it takes. */
 const actor = (
   spec: ToolSpec,
   capability: Capability,
@@ -70,8 +74,11 @@ const actor = (
 ): Tool =>
   makeTool(spec, {
     capabilities: [capability],
+    pinned: true,
     run: planned(plan),
-    ...((capability === "command" || spec === newTaskSpec) && { timeoutMs: Number.POSITIVE_INFINITY }),
+    ...((capability === "command" || capability === "code-mode" || spec === newTaskSpec) && {
+      timeoutMs: Number.POSITIVE_INFINITY,
+    }),
   });
 
 function shellTools({ shellType, features }: ToolsConfig, envelope: Envelope): readonly Tool[] {
@@ -119,6 +126,11 @@ function resourceTools(servers: readonly McpServer[]): readonly Tool[] {
 const updatePlan = actor(updatePlanSpec, "plan", async (args) =>
   (await import("./handlers/update-plan.ts")).planUpdatePlan(args),
 );
+
+const CODE_TOOLS: readonly Tool[] = [
+  actor(execSpec, "code-mode", async (args, at) => (await import("./handlers/code-mode/index.ts")).planExec(args, at)),
+  actor(waitSpec, "code-mode", async (args, at) => (await import("./handlers/code-mode/index.ts")).planWait(args, at)),
+];
 
 const MODE_TOOLS: readonly Tool[] = [
   actor(listModesSpec, "modes", async (args, at) => (await import("./handlers/modes.ts")).planListModes(args, at)),

@@ -8,6 +8,7 @@ export type { JsonValue } from "./core/json.ts";
 export type { Result, ToolError } from "./core/result.ts";
 export type { WireId } from "./core/wire-id.ts";
 export type { McpServer } from "./handlers/mcp-server.ts";
+export type { Ranker, SearchableTool } from "./handlers/search/ranker.ts";
 export { type LoadedTools, loadTools } from "./load-tools.ts";
 export type { Registry } from "./registry.ts";
 export { RegistryBuilder } from "./registry-builder.ts";

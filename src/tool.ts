@@ -53,6 +53,8 @@ export interface ToolTraits<Args = never, Context = never> {
   readonly needsApproval?: boolean | ((args: Args, context: Context) => boolean | string | Promise<boolean | string>);
   /** A tool that is not visible is neither shown nor run. */
   readonly visible?: (context: Context) => boolean;
+  /** Always sent, also when other tools wait behind `tool_search`. */
+  readonly pinned?: boolean;
   /** `Infinity` turns the timeout off. */
   readonly timeoutMs?: number;
 }
@@ -114,6 +116,7 @@ const TRAITS: Readonly<Record<keyof ToolTraits, true>> = {
   paths: true,
   needsApproval: true,
   visible: true,
+  pinned: true,
   timeoutMs: true,
 };
 

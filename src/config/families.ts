@@ -15,6 +15,8 @@ export interface ModelFamily {
   readonly shellType: ShellType;
   readonly applyPatchToolType: ApplyPatchToolType | undefined;
   readonly parallelToolCalls: boolean;
+  /** Whether tool search can use the provider's own deferred loading, on the family's wire. */
+  readonly deferredLoading: boolean;
   /** Defaults that differ from the global ones. */
   readonly features: Features;
   readonly experimentalTools: readonly ExperimentalTool[];
@@ -27,6 +29,7 @@ export const UNKNOWN_FAMILY: ModelFamily = {
   shellType: "default",
   applyPatchToolType: undefined,
   parallelToolCalls: false,
+  deferredLoading: false,
   features: {},
   experimentalTools: [],
 };
@@ -45,7 +48,12 @@ const row = (id: string, slug: RegExp, example: string, cells: Partial<ModelFami
 });
 
 const fileTools: Partial<ModelFamily> = { parallelToolCalls: true, features: { file_tools: true } };
-const unifiedExec: Partial<ModelFamily> = { shellType: "streamable", applyPatchToolType: "freeform" };
+const unifiedExec: Partial<ModelFamily> = {
+  shellType: "streamable",
+  applyPatchToolType: "freeform",
+  deferredLoading: true,
+  features: { tool_search: true },
+};
 const editsByString = (wire: WireId): Partial<ModelFamily> => ({
   ...fileTools,
   wire,
@@ -55,7 +63,10 @@ const editsByString = (wire: WireId): Partial<ModelFamily> => ({
 
 /** The first row that matches wins. */
 export const FAMILIES: readonly Row[] = [
-  row("gpt-5.6", /^gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d)(?!\d)/, "gpt-5.6-sol", unifiedExec),
+  row("gpt-5.6", /^gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d)(?!\d)/, "gpt-5.6-sol", {
+    ...unifiedExec,
+    features: { tool_search: true, code_mode: true },
+  }),
   row("gpt-5.5", /^gpt-5\.5/, "gpt-5.5", { ...unifiedExec, parallelToolCalls: true }),
   row("gpt-5-codex", /^gpt-5(\.\d)?-codex/, "gpt-5-codex", { applyPatchToolType: "freeform" }),
   row("gpt-5", /^gpt-5/, "gpt-5"),
@@ -71,7 +82,8 @@ export const FAMILIES: readonly Row[] = [
   row("gpt-4.1", /^gpt-4\.1/, "gpt-4.1"),
   row("gpt-4o", /^gpt-4o/, "gpt-4o"),
   row("gpt-3.5", /^gpt-3\.?5/, "gpt-3.5-turbo"),
-  row("claude", /^claude/, "claude-sonnet-4-5", editsByString("anthropic")),
+  row("claude-3", /^claude-(instant|v?[23])(?!\d)/, "claude-3-7-sonnet", editsByString("anthropic")),
+  row("claude", /^claude/, "claude-sonnet-4-5", { ...editsByString("anthropic"), deferredLoading: true }),
   row("gemini", /^gemini/, "gemini-2.5-pro", editsByString("gemini")),
   row("qwen", /^(qwen|qwq)/, "qwen3-coder", editsByString("openai-chat")),
   row("deepseek", /^deepseek/, "deepseek-chat", editsByString("openai-chat")),

@@ -41,6 +41,8 @@ export interface ToolsConfig {
   readonly applyPatchToolType: ApplyPatchToolType | undefined;
   /** The value for the request's `parallel_tool_calls`. */
   readonly parallelToolCalls: boolean;
+  /** `auto`, unless `tool_search` was set: search turns on for a request that would otherwise be too large. */
+  readonly toolSearch: "on" | "auto" | "off";
   readonly experimentalTools: readonly ExperimentalTool[];
 }
 
@@ -72,6 +74,11 @@ export function toolsConfig(params: ToolsConfigParams): ToolsConfig {
     shellType: shellTypeOf(family, features),
     applyPatchToolType: family.applyPatchToolType ?? (features.apply_patch_freeform ? "freeform" : undefined),
     parallelToolCalls: family.parallelToolCalls,
+    toolSearch: features.tool_search
+      ? "on"
+      : (params.features?.tool_search ?? family.features.tool_search) === false
+        ? "off"
+        : "auto",
     experimentalTools: EXPERIMENTAL_TOOLS.filter((name) => asked.has(name)),
   });
 }
@@ -102,8 +109,8 @@ function overridden(base: ModelFamily, cells: Partial<ModelFamily>): ModelFamily
   if (typeof cells !== "object") throw new ConfigError('family must be an object, such as { shellType: "command" }.');
   for (const key of Object.keys(cells)) oneOf("family capability", key, Object.keys(UNKNOWN_FAMILY));
   const patch = "applyPatchToolType" in cells ? cells.applyPatchToolType : base.applyPatchToolType;
-  if (typeof (cells.parallelToolCalls ?? false) !== "boolean") {
-    throw new ConfigError("family.parallelToolCalls must be true or false.");
+  for (const key of ["parallelToolCalls", "deferredLoading"] as const) {
+    if (typeof (cells[key] ?? false) !== "boolean") throw new ConfigError(`family.${key} must be true or false.`);
   }
   return {
     id: cells.id ?? base.id,
@@ -111,6 +118,7 @@ function overridden(base: ModelFamily, cells: Partial<ModelFamily>): ModelFamily
     shellType: oneOf("shell type", cells.shellType ?? base.shellType, SHELL_TYPES),
     applyPatchToolType: patch === undefined ? undefined : oneOf("patch tool type", patch, PATCH_TOOL_TYPES),
     parallelToolCalls: cells.parallelToolCalls ?? base.parallelToolCalls,
+    deferredLoading: cells.deferredLoading ?? base.deferredLoading,
     features: { ...checkedFeatures(base.features), ...checkedFeatures(cells.features) },
     experimentalTools: checkedList(cells.experimentalTools ?? base.experimentalTools),
   };

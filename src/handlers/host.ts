@@ -6,7 +6,7 @@ import type { Change } from "../files/change.ts";
 import type { Foreseen } from "../files/foreseen.ts";
 import type { Mode } from "../modes/mode.ts";
 import type { ModeState } from "../modes/mode-state.ts";
-import { type Capability, type Handler, reply, type ToolContext } from "../tool.ts";
+import { type Capability, type Handler, reply, type Tool, type ToolContext } from "../tool.ts";
 
 /** Something that a conversation starts on first use and ends on `close()`, such as its shell sessions. */
 export interface Owned {
@@ -83,6 +83,10 @@ export interface Host {
    * From here on, an abort waits for the handler's own answer, which the handler must give promptly.
    */
   ownAbort(): void;
+  /** The tools that the conversation may call now, deferred ones included. */
+  tools(): readonly Tool[];
+  /** Finds waiting tools, and gives what the handler should return. */
+  search(query: string, limit: number): Promise<unknown>;
   /** Makes a child task, and gives what the handler should return. */
   startTask(brief: TaskBrief): Promise<unknown>;
 }

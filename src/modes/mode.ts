@@ -18,7 +18,7 @@ export interface Mode {
 export type Allowance = Pick<Mode, "capabilities" | "files">;
 
 /** Every mode allows these: they steer the conversation and touch nothing else. */
-export const ALWAYS_ALLOWED: ReadonlySet<string> = new Set(["modes", "plan"]);
+export const ALWAYS_ALLOWED: ReadonlySet<string> = new Set(["modes", "plan", "tool-search", "code-mode"]);
 
 export const ALL_GROUPS = ["read", "edit", "command", "mcp"] as const;
 

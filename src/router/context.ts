@@ -5,6 +5,7 @@ import type { Tool, ToolContext } from "../tool.ts";
 import { ask, assess, grantFor, type Question, requestFor, unanswered } from "./approval.ts";
 import type { Call } from "./call.ts";
 import type { Lifetime } from "./lifetime.ts";
+import { shownTools } from "./permit.ts";
 import { startTask } from "./tasks.ts";
 
 export type Invoker = (parent: Attempt, name: string, args: unknown) => Promise<Result<ToolOutput>>;
@@ -38,6 +39,16 @@ export class CallHost implements Host {
   async authorize(intent: Intent, args: unknown = this.#attempt.args): Promise<Result<void>> {
     const { call, tool, context } = this.#attempt;
     return this.settle(await assess(tool, args, intent, context, call.conversation));
+  }
+
+  tools(): readonly Tool[] {
+    const { call, context } = this.#attempt;
+    return shownTools(call.registry, call.conversation, context);
+  }
+
+  search(query: string, limit: number): Promise<unknown> {
+    const { conversation, registry } = this.#attempt.call;
+    return conversation.search.run(query, limit, registry, this.tools());
   }
 
   startTask(brief: TaskBrief): Promise<unknown> {

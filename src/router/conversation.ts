@@ -1,9 +1,11 @@
 import { DEFAULT_MODE } from "../modes/built-in.ts";
 import { isRestricted, type Mode } from "../modes/mode.ts";
 import type { Registry } from "../registry.ts";
+import type { Tool } from "../tool.ts";
 import { Lifetime } from "./lifetime.ts";
 import { checkOptions, type RouterOptions, scopesOf } from "./options.ts";
 import type { Router } from "./router.ts";
+import { Search } from "./search.ts";
 import { type RouterState, readState, STATE_VERSION, type TaskIdentity } from "./state.ts";
 import type { Task } from "./tasks.ts";
 import { Turns } from "./turns.ts";
@@ -21,6 +23,7 @@ export class Conversation {
   readonly grants: Set<string>;
   readonly lifetime = new Lifetime();
   readonly turns = new Turns();
+  readonly search: Search;
   readonly depth: number;
   /** Set if this is a child task. */
   readonly task: TaskIdentity | undefined;
@@ -43,6 +46,7 @@ export class Conversation {
     this.workspace = new RouterWorkspace(options, mode, state.allows);
     this.scopes = scopesOf(options);
     this.grants = new Set(state.grants);
+    this.search = new Search(options, state.found);
     this.depth = this.#parent ? this.#parent.depth + 1 : (state.depth ?? 0);
     for (const { state: childState, ...identity } of state.tasks ?? []) this.addChild(identity, childState);
   }
@@ -53,6 +57,11 @@ export class Conversation {
 
   set registry(registry: Registry) {
     this.#tools = registry;
+  }
+
+  /** A tool of the registry, or one that search supplies. */
+  find(name: string, registry: Registry = this.registry): Tool | undefined {
+    return registry.find(name) ?? this.search.supplied(name, registry);
   }
 
   get root(): Conversation {
@@ -92,6 +101,7 @@ export class Conversation {
         isRestricted(mode) && {
           allows: { capabilities: mode.capabilities, ...(mode.files && { files: mode.files }) },
         }),
+      ...(this.search.found.size > 0 && { found: [...this.search.found] }),
       ...(this.depth > 0 && { depth: this.depth }),
       ...(tasks.length > 0 && { tasks }),
     };

@@ -7,6 +7,7 @@ import type { ApprovalPolicy, SandboxMode, ShellOptions } from "../core/policy.t
 import type { LoadedModes } from "../modes/load-modes.ts";
 import type { WireOptions } from "../wire/tool-set.ts";
 import type { Router } from "./router.ts";
+import type { SearchOptions } from "./search.ts";
 import type { RouterState } from "./state.ts";
 import type { TaskRunner } from "./tasks.ts";
 import type { Approver, EventListener, Middleware } from "./types.ts";
@@ -43,6 +44,8 @@ export interface RouterOptions<Context = unknown, Child = Router> extends Partia
   readonly state?: RouterState | undefined;
   readonly middleware?: readonly Middleware<Context>[] | undefined;
   readonly onEvent?: EventListener | undefined;
+  /** `false` keeps tool search off, whatever the config says and however many tools there are. */
+  readonly search?: SearchOptions | false | undefined;
   readonly limits?: Partial<RouterLimits> | undefined;
 }
 
@@ -67,12 +70,14 @@ const KEYS = Object.keys({
   state: 0,
   middleware: 0,
   onEvent: 0,
+  search: 0,
   limits: 0,
 } satisfies Record<keyof RouterOptions, 0>);
 
 /** A misspelt option would silently leave a safeguard at its default. */
 export function checkOptions(options: RouterOptions<never> | RouterOptions): void {
   for (const key of Object.keys(options)) oneOf("router option", key, KEYS);
+  if (options.search !== undefined && options.search !== false) checkSearch(options.search);
   for (const key of ["scopes", "capabilities", "writableRoots", "middleware"] as const) {
     if (options[key] !== undefined && !Array.isArray(options[key])) throw new ConfigError(`${key} must be a list.`);
   }
@@ -106,4 +111,15 @@ export function realFolder(option: string, path: string, from = "."): string {
   const full = resolve(from, path);
   if (statSync(full, { throwIfNoEntry: false })?.isDirectory()) return realpathSync.native(full);
   throw new ConfigError(`${option} must be a folder that exists, and ${full} is not.`);
+}
+
+function checkSearch(search: SearchOptions): void {
+  if (typeof search !== "object" || search === null) {
+    throw new ConfigError("search must be an object or false. The feature tool_search turns it on.");
+  }
+  for (const key of Object.keys(search)) oneOf("search option", key, ["pinned", "tokenBudget", "ranker"]);
+  const { pinned = [], tokenBudget = 0, ranker } = search;
+  if (!Array.isArray(pinned)) throw new ConfigError("search.pinned must be a list of names.");
+  if (!(tokenBudget >= 0)) throw new ConfigError("search.tokenBudget must be a number, zero or more.");
+  if (ranker !== undefined && typeof ranker !== "function") throw new ConfigError("search.ranker must be a function.");
 }

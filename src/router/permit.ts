@@ -38,10 +38,12 @@ export function hiddenBecause(
   }
 }
 
-export const shownTools = (registry: Registry, conversation: Conversation): readonly Tool[] =>
+export const shownTools = (registry: Registry, conversation: Conversation, context?: unknown): readonly Tool[] =>
   registry
     .list()
-    .filter((tool) => (hiddenBecause(tool, conversation) ?? outOfMode(tool, NO_INTENT, conversation)) === undefined);
+    .filter(
+      (tool) => (hiddenBecause(tool, conversation, context) ?? outOfMode(tool, NO_INTENT, conversation)) === undefined,
+    );
 
 /** The tool that a call names, if this conversation has it. `refusal` follows once the call has its turn. */
 export function permittedTool(
@@ -50,7 +52,7 @@ export function permittedTool(
   conversation: Conversation,
   context?: unknown,
 ): Result<CallableTool> {
-  const tool = registry.find(name);
+  const tool = conversation.find(name, registry);
   if (!tool) {
     const names = shownTools(registry, conversation).map((each) => each.name);
     return fail("unknown-tool", unknownName("tool", String(name), names));

@@ -10,6 +10,8 @@ export interface RouterState {
   readonly mode?: string;
   /** What a restricted mode allowed, since the model may have edited its file. */
   readonly allows?: Allowance;
+  /** The tools that searches found, oldest first. */
+  readonly found?: readonly string[];
   /** How many tasks lie above this one. */
   readonly depth?: number;
   /** The child tasks that are still open. */
@@ -38,6 +40,7 @@ const isState = (state: unknown): state is RouterState =>
   isObject(state) &&
   state.version === STATE_VERSION &&
   isNames(state.grants) &&
+  isNames(state.found ?? []) &&
   (state.mode === undefined || typeof state.mode === "string") &&
   (state.allows === undefined || isAllowance(state.allows)) &&
   (state.depth === undefined || Number.isInteger(state.depth)) &&

@@ -2,19 +2,20 @@
 import type { ToolOutput } from "../core/content.ts";
 import { isObject } from "../core/json.ts";
 import { fail, type Result } from "../core/result.ts";
-import type { Registry } from "../registry.ts";
+import { toolSearch } from "../handlers/search/tools.ts";
 import { findFlaw } from "../schema/inspect.ts";
 import { parseExact } from "../schema/json-text.ts";
-import type { ToolCall, ToolSpec } from "../spec/tool-spec.ts";
-import { isReadOnly, type Tool } from "../tool.ts";
+import type { ToolCall } from "../spec/tool-spec.ts";
 import { legalIds, madeUpId } from "../wire/call-ids.ts";
 import { forModel, type Media } from "../wire/results.ts";
-import { checkedWire, type Note, ToolSet, type WireOptions } from "../wire/tool-set.ts";
-import type { Answer, Wire, WireCall } from "../wire/wire.ts";
+import { checkedWire, type Note, type ToolSet, type WireOptions } from "../wire/tool-set.ts";
+import type { Answer, Declaration, Wire, WireCall } from "../wire/wire.ts";
 import { capped, saveBytes, uncapped } from "./cap.ts";
 import type { Conversation } from "./conversation.ts";
-import { shownTools } from "./permit.ts";
+import { type Offer, offerFor } from "./offer.ts";
 import type { Sent } from "./pipeline.ts";
+import { namesFound } from "./search.ts";
+import { toolSetFor } from "./tool-sets.ts";
 
 /** A call of a response, under its registry name. */
 export interface Incoming extends Sent {
@@ -28,24 +29,15 @@ const TRUNCATED = fail(
   "The response was cut off while this call was being written, so it did not run. Call again, with less in one call.",
 );
 
-/** How many selections of one registry's tools keep their planned request. */
-const MAX_CACHED_SETS = 32;
-const sets = new WeakMap<
-  Registry,
-  { readonly key: string; readonly tools: readonly Tool[]; readonly set: ToolSet }[]
->();
-
 export class WireView {
   readonly #conversation: Conversation;
   readonly #options: WireOptions;
   readonly #wire: Wire;
-  readonly #key: string;
 
   constructor(conversation: Conversation, { wire, strict, maxDescriptionLength }: WireOptions) {
     this.#conversation = conversation;
     this.#options = { wire, strict, maxDescriptionLength };
     this.#wire = checkedWire(this.#options);
-    this.#key = `${wire} ${strict === true} ${maxDescriptionLength}`;
   }
 
   /** The same dialect, for another conversation. */
@@ -55,27 +47,18 @@ export class WireView {
 
   /** The request for the tools that the conversation shows now. Routers on one registry share it. */
   toolSet(): ToolSet {
-    const { registry } = this.#conversation;
-    const tools = shownTools(registry, this.#conversation);
-    const cached = sets.get(registry) ?? [];
-    const isSame = (other: readonly Tool[]): boolean =>
-      other.length === tools.length && other.every((tool, i) => tool === tools[i]);
-    const found = cached.find((each) => each.key === this.#key && isSame(each.tools));
-    if (found) return found.set;
-    const names = registry.list().map((tool) => tool.name);
-    const readOnly = new Set<ToolSpec>(tools.filter(isReadOnly).map((tool) => tool.spec));
-    const set = new ToolSet(
-      tools.map((tool) => tool.spec),
-      this.#options,
-      { names, readOnly },
-    );
-    sets.set(registry, [{ key: this.#key, tools, set }, ...cached.slice(0, MAX_CACHED_SETS - 1)]);
-    return set;
+    return toolSetFor(this.#offer(), this.#conversation.registry, this.#options);
+  }
+
+  #offer(): Offer {
+    return offerFor(this.#conversation, this.#options.wire, this.#wire);
   }
 
   notes(): Note[] {
     const set = this.toolSet();
+    const { note } = this.#offer();
     return [
+      ...(note === undefined ? [] : [{ tool: toolSearch.name, path: "#", kind: "deferred", message: note } as const]),
       ...set.notes(),
       ...set.skipped.map(({ tool, error }): Note => ({ tool, path: "#", kind: "skipped", message: error.message })),
     ];
@@ -87,7 +70,7 @@ export class WireView {
       const wireCall = read.id === "" ? { ...read, id: madeUpId(read, index, response) } : read;
       const entry = set.entryOf(wireCall);
       const name = entry?.spec.name ?? set.originalName(wireCall.name);
-      const unknown = entry || this.#conversation.registry.find(name) ? undefined : set.unknownTool(wireCall.name);
+      const unknown = entry || this.#conversation.find(name) ? undefined : set.unknownTool(wireCall.name);
       const fault = wireCall.fault === undefined ? undefined : fail("invalid-arguments", wireCall.fault);
       const failure = wireCall.truncated ? TRUNCATED : (unknown ?? fault);
       const codec = wireCall.kind === "function" ? entry?.codec : undefined;
@@ -103,7 +86,19 @@ export class WireView {
     const media: Media = { maxImageSide: wire.maxImageSide, save: (bytes, type) => saveBytes(bytes, type, workspace) };
     const shown = (result: Result<ToolOutput>): Result<ToolOutput> =>
       capped(wire.structuredResults ? result : forModel(uncapped(result), media), workspace, wire.maxResultBytes);
-    return wire.writeAnswers(answers.map(({ call, result }) => ({ call, result: shown(result) })));
+    return wire.writeAnswers(
+      answers.map(({ call, result }) => ({ call, result: shown(result), found: this.#loadedBy(call, result) })),
+    );
+  }
+
+  /** The deferred tools that a search's answer tells the provider to load. */
+  #loadedBy(call: WireCall, result: Result<ToolOutput>): Declaration[] | undefined {
+    if (!this.#wire.defers || call.name !== toolSearch.name) return undefined;
+    const set = this.toolSet();
+    return namesFound(result).flatMap((name) => {
+      const entry = set.entryOf({ name: set.wireName(name), kind: "function" });
+      return entry?.deferred ? [entry] : [];
+    });
   }
 
   /** Calls and their results as this wire's history. */

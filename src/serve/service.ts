@@ -2,6 +2,7 @@ import type { ToolOutput } from "../core/content.ts";
 import { messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { fail, type Result, type ToolError } from "../core/result.ts";
+import { callTool, toolSearch } from "../handlers/search/tools.ts";
 import type { Registry } from "../registry.ts";
 import { narrowed } from "../router/allow-list.ts";
 import { checkOptions, type RouterOptions } from "../router/options.ts";
@@ -9,6 +10,7 @@ import type { ApprovalRequest, CallOptions } from "../router/types.ts";
 import { IN_PLACE } from "../schema/expansion.ts";
 import { eachChild, type Node, type Normal } from "../schema/node.ts";
 import { compiledInput } from "../spec/schemas.ts";
+import type { ToolSpec } from "../spec/tool-spec.ts";
 import { isCallable } from "../spec/tool-spec.ts";
 import { type McpWireTool, mcp } from "../wire/mcp.ts";
 import { wireNames } from "../wire/names.ts";
@@ -105,7 +107,7 @@ export class Service {
 
   /** True if there is a tool of this name to call, whether or not a given caller may. */
   has(name: string): boolean {
-    const spec = this.#registry.find(this.#originals.get(name) ?? name)?.spec;
+    const spec = this.#specOf(this.#originals.get(name) ?? name);
     return spec !== undefined && isCallable(spec);
   }
 
@@ -166,6 +168,12 @@ export class Service {
     return this.#stopped;
   }
 
+  /** Search brings two tools that no registry need hold. */
+  #specOf(name: string): ToolSpec | undefined {
+    const supplied = this.#registry.config?.features.tool_search ? [toolSearch, callTool] : [];
+    return (this.#registry.find(name) ?? supplied.find((tool) => tool.name === name))?.spec;
+  }
+
   #routed(call: ServedCall): ServedCall {
     const name = this.#originals.get(call.name) ?? call.name;
     const args = call.arguments;
@@ -176,7 +184,7 @@ export class Service {
 
   /** A tool that has a `task_id` of its own keeps it. */
   #takesTaskArgument(name: string): boolean {
-    const spec = this.#registry.config?.features.modes ? this.#registry.find(name)?.spec : undefined;
+    const spec = this.#registry.config?.features.modes ? this.#specOf(name) : undefined;
     const input = spec && isCallable(spec) ? compiledInput(spec) : undefined;
     return input?.ok === true && !mentions(input.value.normal, TASK_ARGUMENT);
   }

@@ -5,7 +5,7 @@ import { claudePieces, type Piece } from "./results.ts";
 import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
 
 export type AnthropicTool =
-  | { name: string; description?: string; input_schema: ObjectSchema; strict?: boolean }
+  | { name: string; description?: string; input_schema: ObjectSchema; strict?: boolean; defer_loading?: boolean }
   | { type: "web_search_20250305"; name: "web_search" };
 
 export interface AnthropicResponse {
@@ -15,7 +15,12 @@ export interface AnthropicResponse {
 
 type Block =
   { type: "text"; text: string } | { type: "image"; source: { type: "base64"; media_type: ImageType; data: string } };
-type ToolResult = { type: "tool_result"; tool_use_id: string; content: Block[]; is_error?: boolean };
+type ToolResult = {
+  type: "tool_result";
+  tool_use_id: string;
+  content: (Block | { type: "tool_reference"; tool_name: string })[];
+  is_error?: boolean;
+};
 
 export type AnthropicAnswer = { role: "user"; content: (ToolResult | Block)[] };
 export type AnthropicCalls = {
@@ -25,9 +30,15 @@ export type AnthropicCalls = {
 
 const CUT_SHORT: ReadonlySet<unknown> = new Set(["max_tokens", "model_context_window_exceeded", "refusal"]);
 
-function declare({ kind, name, description, schema, strict }: Declaration): AnthropicTool {
+function declare({ kind, name, description, schema, strict, deferred }: Declaration): AnthropicTool {
   if (kind === "web-search") return { type: "web_search_20250305", name: "web_search" };
-  return { name, ...(description !== "" && { description }), input_schema: schema, ...(strict && { strict }) };
+  return {
+    name,
+    ...(description !== "" && { description }),
+    input_schema: schema,
+    ...(strict && { strict }),
+    ...(deferred && { defer_loading: true }),
+  };
 }
 
 const blockOf = (piece: Piece): Block =>
@@ -37,7 +48,14 @@ const blockOf = (piece: Piece): Block =>
 
 function writeAnswers(answers: readonly Answer[]): AnthropicAnswer[] {
   const shown: Piece[] = [];
-  const results = answers.map(({ call, result }): ToolResult => {
+  const results = answers.map(({ call, result, found }): ToolResult => {
+    if (found?.length) {
+      return {
+        type: "tool_result",
+        tool_use_id: call.id,
+        content: found.map(({ name }) => ({ type: "tool_reference", tool_name: name })),
+      };
+    }
     const { inside, after } = claudePieces(result, call.id);
     shown.push(...after);
     return {
@@ -55,6 +73,7 @@ export const anthropic: Wire<AnthropicTool, AnthropicCalls | AnthropicAnswer> = 
   strict: CLAUDE_STRICT,
   names: PLAIN_NAMES,
   kinds: ["web-search"],
+  defers: "declared",
   search: { name: "web_search" },
   maxImageSide: CLAUDE_IMAGE_SIDE,
   legalId: /^[\w-]{1,64}$/,

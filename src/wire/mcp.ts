@@ -84,6 +84,7 @@ export const mcp: Wire<McpWireTool, McpCall | McpAnswer> = {
   names: { legal: /^[\w.-]{1,128}$/, illegal: /[^\w.-]+/g, maxLength: 128 },
   kinds: [],
   structuredResults: true,
+  fixedList: true,
   legalId: /./,
   declare: (tools) => tools.map(declare),
   readCalls: (request) => [request].flat().map((each) => readCall(fieldsOf(each))),

@@ -6,12 +6,21 @@ import { dataUrl, imagesIn, type Piece, piecesOf, textIn } from "./results.ts";
 import { type Answer, type Declaration, type ObjectSchema, PLAIN_NAMES, type Wire, type WireCall } from "./wire.ts";
 
 export type ResponsesTool =
-  | { type: "function"; name: string; description?: string; parameters: ObjectSchema; strict: boolean }
+  | {
+      type: "function";
+      name: string;
+      description?: string;
+      parameters: ObjectSchema;
+      strict: boolean;
+      defer_loading?: boolean;
+    }
+  | { type: "tool_search"; execution: "client"; description?: string; parameters: ObjectSchema }
   | {
       type: "custom";
       name: string;
       description?: string;
       format?: { type: "grammar"; syntax: "lark" | "regex"; definition: string };
+      defer_loading?: boolean;
     }
   | { type: "local_shell" }
   | { type: "apply_patch" }
@@ -29,6 +38,7 @@ export type ResponsesAnswer =
   | { type: "function_call_output"; call_id: string; output: Output }
   | { type: "custom_tool_call_output"; call_id: string; output: Output }
   | { type: "local_shell_call_output"; id: string; call_id: string; output: string }
+  | { type: "tool_search_output"; call_id: string; status: "completed"; execution: "client"; tools: ResponsesTool[] }
   | { type: "apply_patch_call_output"; call_id: string; status: "completed" | "failed"; output: string };
 
 type Operation =
@@ -38,6 +48,7 @@ type Operation =
 
 export type ResponsesCall =
   | { type: "function_call"; call_id: string; name: string; arguments: string }
+  | { type: "tool_search_call"; call_id: string; status: "completed"; execution: "client"; arguments: unknown }
   | { type: "custom_tool_call"; call_id: string; name: string; input: string }
   | { type: "apply_patch_call"; call_id: string; status: "completed"; operation: Operation }
   | {
@@ -58,12 +69,13 @@ const UNFINISHED: ReadonlySet<unknown> = new Set(["incomplete", "failed", "cance
 
 const PATCH_HEADERS = { create_file: "Add File", update_file: "Update File", delete_file: "Delete File" } as const;
 
-function declare({ kind, name, description, schema, strict, grammar }: Declaration): ResponsesTool {
-  const named = description === "" ? { name } : { name, description };
+function declare({ kind, name, description, schema, strict, grammar, deferred }: Declaration): ResponsesTool {
+  const named = { name, ...(description !== "" && { description }), ...(deferred && { defer_loading: true }) };
   // Left out, `strict` would be switched on by the server, which makes optional parameters mandatory.
-  if (kind === "function" || kind === "tool-search") return { type: "function", ...named, parameters: schema, strict };
+  if (kind === "function") return { type: "function", ...named, parameters: schema, strict };
   return match<typeof kind, ResponsesTool>(kind)
     .with("freeform", () => ({ type: "custom", ...named, ...(grammar && { format: { type: "grammar", ...grammar } }) }))
+    .with("tool-search", () => ({ type: "tool_search", execution: "client", description, parameters: schema }))
     .with("local-shell", () => ({ type: "local_shell" }))
     .with("native-patch", () => ({ type: "apply_patch" }))
     .with("web-search", () => ({ type: "web_search" }))
@@ -95,6 +107,10 @@ function readCall(item: Fields): WireCall | undefined {
         arguments: Object.fromEntries(given.filter(([, value]) => value != null)),
       };
     }
+    case "tool_search_call":
+      return item.execution === "server"
+        ? undefined
+        : { ...common, name: "tool_search", kind: "tool-search", arguments: item.arguments };
     case "apply_patch_call":
       return { ...common, name: "apply_patch", kind: "native-patch", ...patchOf(fieldsOf(item.operation)) };
     default:
@@ -158,6 +174,8 @@ function writeCall({ id: call_id, kind, name, arguments: args }: WireCall): Resp
   if (kind === "freeform") return { type: "custom_tool_call", call_id, name, input: stringOf(fieldsOf(args).input) };
   if (kind === "native-patch")
     return { type: "apply_patch_call", call_id, status: "completed", operation: operationOf(args) as Operation };
+  if (kind === "tool-search")
+    return { type: "tool_search_call", call_id, status: "completed", execution: "client", arguments: args };
   if (kind !== "local-shell") return { type: "function_call", call_id, name, arguments: asText(args) };
   const { workdir, env = {}, ...action } = args as ShellArguments;
   const directory = workdir === undefined ? {} : { working_directory: workdir };
@@ -179,7 +197,10 @@ function outputOf(pieces: readonly Piece[]): Output {
   );
 }
 
-function writeAnswer({ call: { id: call_id, kind }, result }: Answer): ResponsesAnswer {
+function writeAnswer({ call: { id: call_id, kind }, result, found = [] }: Answer): ResponsesAnswer {
+  // This item has no place for an error, so a failed search finds nothing.
+  if (kind === "tool-search")
+    return { type: "tool_search_output", call_id, status: "completed", execution: "client", tools: found.map(declare) };
   const pieces = piecesOf(result, kind === "native-patch");
   if (kind === "native-patch")
     return {
@@ -201,11 +222,12 @@ export const openaiResponses: Wire<ResponsesTool, ResponsesCall | ResponsesAnswe
   dialect: OPENAI_DIALECT,
   strict: OPENAI_STRICT,
   names: PLAIN_NAMES,
-  kinds: ["freeform", "local-shell", "native-patch", "web-search"],
+  kinds: ["freeform", "local-shell", "native-patch", "web-search", "tool-search"],
+  defers: "results",
   // The limit is 10,485,760 characters, of which the wording of an error takes a few.
   maxResultBytes: 10_000_000,
   legalId: /^[\w-]{1,64}$/,
-  declare: (tools) => tools.map(declare),
+  declare: (tools) => tools.filter((tool) => !tool.deferred).map(declare),
   readCalls(response) {
     const { output, status } = fieldsOf(response);
     if (!Array.isArray(output)) notAResponse("openai-responses", "a response with an `output` list");

@@ -46,6 +46,10 @@ interface Surroundings {
   /** The names of every tool that may ever be shown beside these, so that no wire name shifts when one is. */
   readonly names?: readonly string[];
   readonly readOnly?: ReadonlySet<ToolSpec>;
+  /** Set if the provider's own deferred loading is used, with the specs that are left to it. */
+  readonly deferred?: ReadonlySet<ToolSpec> | undefined;
+  /** Descriptions in place of the specs' own. */
+  readonly descriptions?: ReadonlyMap<ToolSpec, string>;
 }
 
 const NO_ARGUMENTS: ObjectSchema = { type: "object" };
@@ -71,11 +75,12 @@ export class ToolSet {
   readonly #renamed: ReadonlyMap<string, string>;
   readonly #byName = new Map<string, Entry>();
   readonly #byWireName = new Map<string, Entry>();
-  readonly #readOnly: ReadonlySet<ToolSpec> | undefined;
+  readonly #surroundings: Surroundings;
   readonly #budget: StrictBudget | undefined;
 
-  constructor(specs: readonly ToolSpec[], options: WireOptions, { names, readOnly }: Surroundings = {}) {
-    this.#readOnly = readOnly;
+  constructor(specs: readonly ToolSpec[], options: WireOptions, surroundings: Surroundings = {}) {
+    const { names } = surroundings;
+    this.#surroundings = surroundings;
     this.wire = checkedWire(options);
     this.id = options.wire;
     this.#options = options;
@@ -194,6 +199,7 @@ export class ToolSet {
   /** Calls of a provider's own kinds carry no name, so only one tool can have each. */
   #kindOf({ kind }: CallableSpec, note: Noter): ToolSpec["kind"] {
     if (kind === "function") return kind;
+    if (kind === "tool-search" && !(this.#surroundings.deferred && this.wire.kinds.includes(kind))) return "function";
     const exists = this.wire.kinds.includes(kind);
     if (exists && (kind === "freeform" || !this.#declares(kind))) return kind;
     const reason = exists ? `An earlier tool is this wire's ${kind} tool` : `This wire has no ${kind} tools`;
@@ -203,7 +209,7 @@ export class ToolSet {
 
   /** The description, and the grammar if it can stand apart from it. */
   #wordsOf(spec: CallableSpec, kind: ToolSpec["kind"], note: Noter): Pick<Declaration, "description" | "grammar"> {
-    let description = spec.description.toWellFormed();
+    let description = (this.#surroundings.descriptions?.get(spec) ?? spec.description).toWellFormed();
     let grammar: Grammar | undefined = spec.kind === "freeform" ? spec.grammar : undefined;
     const refused = grammar && (kind === "freeform" ? refusedInGrammar(grammar) : "a grammar");
     if (grammar && refused) {
@@ -228,10 +234,20 @@ export class ToolSet {
     if (name !== spec.name) note("renamed", `The name is not legal on this wire, and is sent as "${name}".`);
     const kind = this.#kindOf(spec, note);
     const words = this.#wordsOf(spec, kind, note);
-    const common = { spec, name, ...words, kind, input: input.value, readOnly: this.#readOnly?.has(spec) };
-    if (kind !== "function") return ok({ ...common, schema: NO_ARGUMENTS, strict: false, notes });
+    const readOnly = spec.kind === "tool-search" || this.#surroundings.readOnly?.has(spec);
+    const common = {
+      spec,
+      name,
+      ...words,
+      kind,
+      input: input.value,
+      readOnly,
+      deferred: this.#surroundings.deferred?.has(spec),
+    };
+    if (kind !== "function" && kind !== "tool-search")
+      return ok({ ...common, schema: NO_ARGUMENTS, strict: false, notes });
 
-    const strict = this.#strictly(input.value);
+    const strict = kind === "function" ? this.#strictly(input.value) : undefined;
     if (typeof strict === "string") note("non-strict", `It is sent without strict mode, because ${strict}.`);
     const lowered = typeof strict === "object" ? ok(strict) : lowerSchema(input.value, this.wire.dialect);
     if (!lowered.ok) return lowered;

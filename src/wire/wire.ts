@@ -21,6 +21,8 @@ export interface Declaration {
   /** A freeform tool's grammar, if the wire takes it. */
   readonly grammar?: Grammar | undefined;
   readonly readOnly?: boolean | undefined;
+  /** The provider loads it once a search has found it. */
+  readonly deferred?: boolean | undefined;
 }
 
 /** A call as a wire carries it. */
@@ -43,6 +45,8 @@ export interface WireCall {
 export interface Answer {
   readonly call: WireCall;
   readonly result: Result<ToolOutput>;
+  /** For a search under the provider's own deferred loading: the tools to load. */
+  readonly found?: readonly Declaration[] | undefined;
 }
 
 /** Decides, one tool at a time and in order, whether a request has room for another strict schema. Gives the reason if not. */
@@ -55,6 +59,10 @@ export interface Wire<Tool = unknown, Item = unknown> {
   readonly strict?: { readonly dialect: Dialect; readonly budget: () => StrictBudget };
   readonly names: { readonly legal: RegExp; readonly illegal: RegExp; readonly maxLength: number };
   readonly maxTools?: number;
+  /** Its own deferred loading, if any: waiting tools are `declared` in each request, or come only in search `results`. */
+  readonly defers?: "declared" | "results";
+  /** Its tool list may not change with the conversation. */
+  readonly fixedList?: boolean;
   /** The most calls that one message may hold. */
   readonly maxCalls?: number;
   /** The kinds that it has beside `function`. */

@@ -58,7 +58,7 @@ describe.for(WIRES)("%s", (wire) => {
   test("a string is decoded only where the schema forbids strings", async () => {
     const { ran, repairs } = await send(wire, { count: "3", sizes: '["S"]', code: "42" });
     expect(ran).toEqual([{ count: 3, sizes: ["S"], code: "42" }]);
-    expect(repairs).toEqual(["decoded-string count", "decoded-string sizes"]);
+    expect(repairs.toSorted()).toEqual(["decoded-string count", "decoded-string sizes"]);
   });
 
   test("a null is dropped only where the schema forbids it", async () => {

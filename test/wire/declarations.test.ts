@@ -138,7 +138,7 @@ test.for([
 ])("%s takes %i tools, and more is an error", ([wire, most]) => {
   expect(declarationsIn(convertTools(numbered(most), { wire }).tools)).toHaveLength(most);
   expect(() => convertTools(numbered(most + 1), { wire })).toThrow(TooManyToolsError);
-  const router = routerOn(wire, registryOf(...numbered(most + 1).map(({ name }) => tool(name))));
+  const router = routerOn(wire, registryOf(...numbered(most + 1).map(({ name }) => tool(name))), { search: false });
   expect(() => router.specs()).toThrow(`at most ${most} tools in a request, and there are ${most + 1}`);
 });
 
