@@ -72,7 +72,7 @@ const KEYS = Object.keys({
   onEvent: 0,
   search: 0,
   limits: 0,
-} satisfies Record<keyof RouterOptions, 0>);
+} satisfies Record<Exclude<keyof RouterOptions, "functionsOnly">, 0>);
 
 /** A misspelt option would silently leave a safeguard at its default. */
 export function checkOptions(options: RouterOptions<never> | RouterOptions): void {

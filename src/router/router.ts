@@ -24,10 +24,15 @@ import { WireView } from "./wire-view.ts";
 /** @internal Lets a plan be checked against what the conversation may do. */
 export const CONVERSATION: unique symbol = Symbol.for("toolrack.conversation");
 
+/** @internal Lets an adapter speak the router's dialect. */
+export const WIRE_OPTIONS: unique symbol = Symbol.for("toolrack.wire-options");
+
 /** One conversation's way to its tools. It owns all that changes: shell sessions, approvals and the turn order. */
 export interface Router {
   /** @internal */
   readonly [CONVERSATION]: Conversation;
+  /** @internal */
+  readonly [WIRE_OPTIONS]: WireOptions | undefined;
   /** The tools that calls now go to. */
   readonly registry: Registry;
   /** The mode that calls are now held to, if any. */
@@ -152,6 +157,7 @@ function routerFor<W extends WireId>(conversation: Conversation, view: WireView 
 
   return {
     [CONVERSATION]: conversation,
+    [WIRE_OPTIONS]: view?.options,
     get registry() {
       return conversation.registry;
     },

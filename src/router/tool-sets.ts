@@ -15,7 +15,7 @@ const isSame = (a: readonly Tool[] | undefined, b: readonly Tool[] | undefined):
 /** The request for an offer. Routers on one registry share it, so a later turn converts nothing. */
 export function toolSetFor(offer: Offer, registry: Registry, options: WireOptions): ToolSet {
   const { sent, deferred, declared, note } = offer;
-  const key = `${options.wire} ${options.strict === true} ${options.maxDescriptionLength} ${note === undefined}`;
+  const key = `${options.wire} ${options.strict === true} ${options.maxDescriptionLength} ${options.functionsOnly} ${note === undefined}`;
   const cached = cache.get(registry) ?? [];
   const found = cached.find(
     ({ key: other, offer: was }) =>

@@ -33,11 +33,17 @@ export class WireView {
   readonly #conversation: Conversation;
   readonly #options: WireOptions;
   readonly #wire: Wire;
+  /** A framework declares its tools once, so its calls are lifted by those schemas whatever changes later. */
+  #declared: ToolSet | undefined;
 
-  constructor(conversation: Conversation, { wire, strict, maxDescriptionLength }: WireOptions) {
+  constructor(conversation: Conversation, { wire, strict, maxDescriptionLength, functionsOnly }: WireOptions) {
     this.#conversation = conversation;
-    this.#options = { wire, strict, maxDescriptionLength };
+    this.#options = { wire, strict, maxDescriptionLength, functionsOnly };
     this.#wire = checkedWire(this.#options);
+  }
+
+  get options(): WireOptions {
+    return this.#options;
   }
 
   /** The same dialect, for another conversation. */
@@ -47,7 +53,10 @@ export class WireView {
 
   /** The request for the tools that the conversation shows now. Routers on one registry share it. */
   toolSet(): ToolSet {
-    return toolSetFor(this.#offer(), this.#conversation.registry, this.#options);
+    const offer = this.#offer();
+    const set = this.#declared ?? toolSetFor(offer, this.#conversation.registry, this.#options);
+    if (this.#options.functionsOnly) this.#declared = set;
+    return set;
   }
 
   #offer(): Offer {

@@ -67,6 +67,7 @@ export const openaiChat: Wire<ChatTool, ChatCalls | ChatAnswer> = {
   names: PLAIN_NAMES,
   maxTools: 128,
   maxCalls: 128,
+  textResults: true,
   kinds: ["freeform"],
   legalId: /^[\w-]{1,40}$/,
   declare: (tools) => tools.map(declare),

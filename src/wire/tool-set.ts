@@ -11,6 +11,7 @@ import { type NoteKind, SchemaFault, type SchemaNote } from "../schema/node.ts";
 import { showIssues } from "../schema/path.ts";
 import { compiledInput } from "../spec/schemas.ts";
 import { type CallableSpec, isCallable, type ToolSpec } from "../spec/tool-spec.ts";
+import { functionsOnly } from "./functions-only.ts";
 import { describeGrammar, type Grammar, refusedInGrammar } from "./grammar.ts";
 import { wireNames } from "./names.ts";
 import type { Declaration, ObjectSchema, StrictBudget, Wire, WireCall } from "./wire.ts";
@@ -22,6 +23,8 @@ export interface WireOptions<W extends WireId = WireId> {
   readonly strict?: boolean | undefined;
   /** Cuts each tool's description to this many characters, for endpoints that refuse long ones. Default: no cut. */
   readonly maxDescriptionLength?: number | undefined;
+  /** @internal For a framework, which writes the requests itself. */
+  readonly functionsOnly?: boolean | undefined;
 }
 
 /** One change that lowering made. */
@@ -58,7 +61,7 @@ type Noter = (kind: NoteKind, message: string) => void;
 
 /** @throws ConfigError for options that cannot work. */
 export function checkedWire(options: WireOptions): Wire {
-  const wire = wireOf(options?.wire);
+  const wire = options?.functionsOnly ? functionsOnly(wireOf(options.wire)) : wireOf(options?.wire);
   const { maxDescriptionLength = 1 } = options;
   if (typeof maxDescriptionLength === "number" && maxDescriptionLength >= 1) return wire;
   throw new ConfigError("maxDescriptionLength must be a number, at least 1.");

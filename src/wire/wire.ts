@@ -75,6 +75,8 @@ export interface Wire<Tool = unknown, Item = unknown> {
   readonly maxImageSide?: number;
   /** Whether results keep their structured content apart from their text. */
   readonly structuredResults?: boolean;
+  /** A result holds only text, so images need a message of their own. */
+  readonly textResults?: boolean;
   /** Call ids that it takes. */
   readonly legalId: RegExp;
   declare(tools: readonly Declaration[]): Tool[];
