@@ -1,3 +1,4 @@
+import type { ToolOutput } from "../core/content.ts";
 import { ConfigError } from "../core/errors.ts";
 import type { RouterLimits } from "../core/limits.ts";
 import type { ApprovalPolicy, SandboxPolicy, ShellOptions } from "../core/policy.ts";
@@ -72,6 +73,22 @@ export interface TaskBrief {
   readonly todos?: string;
 }
 
+/** A script's way to the router. Its calls are children of the call that started it, and may outlast that call. */
+export interface ScriptLine {
+  /** False under a call that holds a turn, such as one from `ctx.invoke`. The script then ends with its call. */
+  readonly canOutlast: boolean;
+  /** Aborts on `close()` of the line or of the conversation. */
+  readonly signal: AbortSignal;
+  /** Whether one of its calls is waiting for the user. */
+  readonly isAsking: boolean;
+  tools(): readonly Tool[];
+  invoke(name: string, args: unknown): Promise<Result<ToolOutput>>;
+  /** From now on, new calls use the listener and the approvals of `host`'s call. */
+  passTo(host: Host): void;
+  /** Cancels the calls in flight, and resolves once they have ended. */
+  close(): Promise<void>;
+}
+
 /** The router's side of one call to a built-in. */
 export interface Host {
   readonly workspace: Workspace;
@@ -87,6 +104,8 @@ export interface Host {
   tools(): readonly Tool[];
   /** Finds waiting tools, and gives what the handler should return. */
   search(query: string, limit: number): Promise<unknown>;
+  /** The caller must close it. */
+  openScriptLine(): ScriptLine;
   /** Makes a child task, and gives what the handler should return. */
   startTask(brief: TaskBrief): Promise<unknown>;
 }

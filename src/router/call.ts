@@ -28,6 +28,11 @@ export class Call implements Origin {
   /** Whether anyone listens, so that no event is built for nobody. */
   heard: boolean;
   turn: Turn | undefined;
+  /** Its place among the conversation's arrivals. */
+  place: Turn | undefined;
+  /** Set if it holds no turn, and the calls that it makes take theirs in the conversation. */
+  isTurnless = false;
+  runsScript = false;
   /** The work of an editing handler, which may outlast its answer. */
   editing: Promise<unknown> | undefined;
   #childTurns: Turns | undefined;
@@ -47,7 +52,7 @@ export class Call implements Origin {
 
   /** Nested calls are ordered among themselves, inside their parent's turn. */
   get turns(): Turns {
-    if (!this.parent) return this.conversation.turns;
+    if (!this.parent || this.parent.isTurnless) return this.conversation.turns;
     this.parent.#childTurns ??= new Turns();
     return this.parent.#childTurns;
   }
@@ -67,8 +72,12 @@ export class Call implements Origin {
     };
   }
 
-  child(name: string, within: Lifetime): Call {
-    return new Call(`${this.id}.${++this.#children}`, name, this, within, this);
+  get isInScript(): boolean {
+    return this.parent !== undefined && (this.parent.runsScript || this.parent.isInScript);
+  }
+
+  child(name: string, within: Lifetime, origin: Origin = this): Call {
+    return new Call(`${this.id}.${++this.#children}`, name, origin, within, this);
   }
 
   /** Resolves once this call, and each one above it, runs alone. */

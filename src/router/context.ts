@@ -1,14 +1,23 @@
 import type { ToolOutput } from "../core/content.ts";
 import { ok, type Result } from "../core/result.ts";
-import { type HandlerEvent, HOST, type Host, type Intent, type TaskBrief, type Workspace } from "../handlers/host.ts";
+import {
+  type HandlerEvent,
+  HOST,
+  type Host,
+  type Intent,
+  type ScriptLine,
+  type TaskBrief,
+  type Workspace,
+} from "../handlers/host.ts";
 import type { Tool, ToolContext } from "../tool.ts";
 import { ask, assess, grantFor, type Question, requestFor, unanswered } from "./approval.ts";
-import type { Call } from "./call.ts";
+import type { Call, Origin } from "./call.ts";
 import type { Lifetime } from "./lifetime.ts";
 import { shownTools } from "./permit.ts";
+import { openScriptLine } from "./script-line.ts";
 import { startTask } from "./tasks.ts";
 
-export type Invoker = (parent: Attempt, name: string, args: unknown) => Promise<Result<ToolOutput>>;
+export type Invoker = (parent: Attempt, name: string, args: unknown, origin?: Origin) => Promise<Result<ToolOutput>>;
 
 /** One run of a handler. Middleware may make several of one call. */
 export interface Attempt {
@@ -22,9 +31,19 @@ export interface Attempt {
 /** The router's side of an attempt, which only built-ins reach. */
 export class CallHost implements Host {
   readonly #attempt: Attempt;
+  readonly #invoke: Invoker;
 
-  constructor(attempt: Attempt) {
+  constructor(attempt: Attempt, invoke: Invoker) {
     this.#attempt = attempt;
+    this.#invoke = invoke;
+  }
+
+  get origin(): Origin {
+    return this.#attempt.call;
+  }
+
+  openScriptLine(): ScriptLine {
+    return openScriptLine(this.#attempt, this.#invoke);
   }
 
   get workspace(): Workspace {
@@ -86,7 +105,7 @@ export class CallContext implements ToolContext {
   }
 
   get [HOST](): CallHost {
-    return new CallHost(this.#attempt);
+    return new CallHost(this.#attempt, this.#invoke);
   }
 
   get signal(): AbortSignal {

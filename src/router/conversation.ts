@@ -23,6 +23,8 @@ export class Conversation {
   readonly grants: Set<string>;
   readonly lifetime = new Lifetime();
   readonly turns = new Turns();
+  /** The order in which calls may ask for a turn. Only a call that attends a script stays here until it is answered. */
+  readonly arrivals = new Turns();
   readonly search: Search;
   readonly depth: number;
   /** Set if this is a child task. */

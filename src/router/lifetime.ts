@@ -59,6 +59,10 @@ export class Lifetime {
     return this.#controller.signal;
   }
 
+  get isPaused(): boolean {
+    return this.#pauses > 0;
+  }
+
   abort(failure: Failure = CANCELLED): void {
     if (this.failure) return;
     this.failure = failure;

@@ -10,9 +10,10 @@ import { showPath } from "../schema/path.ts";
 import { compiledInput } from "../spec/schemas.ts";
 import { isReadOnly, reply, type ToolContext } from "../tool.ts";
 import { declaredIntent, runsUnchecked } from "./approval.ts";
-import type { Call } from "./call.ts";
+import type { Call, Origin } from "./call.ts";
 import { type Attempt, CallContext } from "./context.ts";
 import { Lifetime } from "./lifetime.ts";
+import { isCodeTool } from "./offer.ts";
 import { checkedOutput, resultOf, resultOfMiddleware, returnable } from "./output.ts";
 import { type CallableTool, NO_INTENT, permittedTool, refusal } from "./permit.ts";
 import type { Turn } from "./turns.ts";
@@ -44,6 +45,7 @@ export async function runCall(call: Call, sent: Sent, context: unknown): Promise
   if (call.heard) call.emit({ type: "end", result, durationMs: performance.now() - started });
   call.lifetime.end();
   if (call.turn) release(call, call.turn);
+  if (call.place) call.conversation.arrivals.release(call.place);
   return result;
 }
 
@@ -96,16 +98,37 @@ function admit(call: Call, sent: Sent, context: unknown): Outcome | Promise<Outc
   const middleware = conversation.options.middleware;
   if (!args.ok && !middleware?.length) return refusal(tool, NO_INTENT, conversation) ?? args;
 
-  const exclusive = !isReadOnly(tool);
-  const turn = call.turns.take(exclusive);
-  call.turn = turn;
+  const attendsScript = isCodeTool(tool);
+  if (attendsScript && call.isInScript)
+    return fail("denied", `A script cannot call "${tool.name}". Do that work in the script itself.`);
   const attempt = { call, tool, args: args.ok ? args.value.value : sent.arguments, context, lifetime };
   const go = (): Outcome | Promise<Outcome> =>
     refusal(tool, NO_INTENT, conversation) ??
     (middleware?.length ? throughMiddleware(attempt, middleware, args.ok ? undefined : args) : run(attempt));
-  if (!turn.ready && !(exclusive && call.parent)) return go();
-  const waited = exclusive ? call.becomeExclusive() : (turn.ready as Promise<void>);
-  return lifetime.race(waited.then(() => NOT_STARTED)).then(() => (lifetime.failure ? NOT_STARTED : go()));
+  if (call.parent) return inTurn(call, tool, go);
+  // A script's calls take turns of their own, so `wait` can reach a script whose call holds one. Later calls stay
+  // behind `exec` and `wait` all the same.
+  const place = conversation.arrivals.take(attendsScript);
+  call.place = place;
+  call.isTurnless = attendsScript;
+  return after(place.ready, lifetime, () => {
+    if (attendsScript) return go();
+    conversation.arrivals.release(place);
+    return inTurn(call, tool, go);
+  });
+}
+
+type Step = () => Outcome | Promise<Outcome>;
+
+function inTurn(call: Call, tool: CallableTool, go: Step): Outcome | Promise<Outcome> {
+  const exclusive = !isReadOnly(tool);
+  call.turn = call.turns.take(exclusive);
+  return after(exclusive && call.parent ? call.becomeExclusive() : call.turn.ready, call.lifetime, go);
+}
+
+function after(ready: Promise<void> | undefined, lifetime: Lifetime, go: Step): Outcome | Promise<Outcome> {
+  if (!ready) return go();
+  return lifetime.race(ready.then(() => NOT_STARTED)).then(() => (lifetime.failure ? NOT_STARTED : go()));
 }
 
 type ReadyAttempt = Attempt & { readonly tool: CallableTool };
@@ -135,8 +158,13 @@ async function runChecked({ tool, args, call }: ReadyAttempt, ctx: CallContext):
   return allowed.ok ? tool.run(refined.value as never, ctx as never) : reply(allowed);
 }
 
-async function invoke({ call, lifetime, context }: Attempt, name: string, args: unknown): Promise<Outcome> {
-  return returnable(await runCall(call.child(name, lifetime), { arguments: args }, context));
+async function invoke(
+  { call, lifetime, context }: Attempt,
+  name: string,
+  args: unknown,
+  origin?: Origin,
+): Promise<Outcome> {
+  return returnable(await runCall(call.child(name, lifetime, origin), { arguments: args }, context));
 }
 
 /** The middleware's own time is limited like a handler's. Each `next` that reaches the end is a fresh attempt. */
@@ -184,6 +212,11 @@ async function freshAttempt({ call }: Attempt, passed: MiddlewareCall, ctx: Tool
   if (!tool.ok) return tool;
   const args = reportedArguments(call, tool.value, passed);
   if (!args.ok) return args;
+  if (call.isTurnless && !isCodeTool(tool.value)) {
+    call.turn = call.turns.take(false);
+    call.isTurnless = false;
+    await call.turn.ready;
+  }
   if (!isReadOnly(tool.value)) await call.becomeExclusive();
   const refused = refusal(tool.value, NO_INTENT, call.conversation);
   if (refused) return refused;

@@ -1,0 +1,59 @@
+import { fail, ok, type Result } from "../../core/result.ts";
+import type { Host, Owned } from "../host.ts";
+import { CANCELLED, Cell } from "./cell.ts";
+import { startWorker } from "./engine.ts";
+import { SCRIPT_LIMITS } from "./limits.ts";
+
+/** A conversation's scripts, and what they have stored. */
+export class Cells implements Owned {
+  readonly #cells = new Map<string, Cell>();
+  readonly #store = new Map<string, string>();
+  #lastId = 0;
+
+  /** Gives the new cell's ID. */
+  start(source: string, host: Host): Result<string> {
+    const ids = [...this.#cells.keys()];
+    const running = ids.filter((id) => !this.#cells.get(id)?.ending);
+    if (running.length >= SCRIPT_LIMITS.runningCells) {
+      return fail(
+        "limit",
+        `${running.length} scripts are running, which is the limit. Wait for one, or terminate it: ${running.join(", ")}.`,
+      );
+    }
+    for (const id of ids.filter((each) => !running.includes(each)).slice(0, -SCRIPT_LIMITS.endedCells)) this.forget(id);
+    const line = host.openScriptLine();
+    const tools = JSON.stringify(line.tools().map(({ name, spec }) => ({ name, description: spec.description })));
+    const worker = startWorker({ source, tools, store: this.#store });
+    if (!worker.ok) {
+      line.close();
+      return worker;
+    }
+    const id = String(++this.#lastId);
+    this.#cells.set(id, new Cell(worker.value, line, (stored) => this.#keep(stored)));
+    return ok(id);
+  }
+
+  find(id: string): Result<Cell> {
+    const cell = this.#cells.get(id);
+    if (cell) return ok(cell);
+    const open = [...this.#cells.keys()].join(", ") || "none";
+    return fail("failed", `There is no cell "${id}". A cell is gone once its end was reported. Open cells: ${open}.`);
+  }
+
+  forget(id: string): void {
+    this.#cells.delete(id);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#cells.values()].map((cell) => cell.stop(CANCELLED)));
+  }
+
+  #keep(stored: ReadonlyMap<string, string>): void {
+    for (const [key, json] of stored) {
+      if (json) this.#store.set(key, json);
+      else this.#store.delete(key);
+    }
+  }
+}
+
+export const createCells = (): Cells => new Cells();

@@ -1,0 +1,32 @@
+import { type ToolOutput, textBlock, textOf } from "../../core/content.ts";
+import { ok, type Result } from "../../core/result.ts";
+import { boundaryAfter, boundaryBefore } from "../../core/utf8.ts";
+import { shellStateOf } from "../command/state.ts";
+import type { Workspace } from "../host.ts";
+import type { Cell } from "./cell.ts";
+
+const BYTES_PER_TOKEN = 4;
+
+/** Keeps the head and the tail, and saves the whole. */
+export function cut(text: string, maxTokens: number | undefined, workspace: Workspace): string {
+  if (maxTokens === undefined || Buffer.byteLength(text) <= maxTokens * BYTES_PER_TOKEN) return text;
+  const bytes = Buffer.from(text);
+  const half = (maxTokens * BYTES_PER_TOKEN) / 2;
+  const [from, to] = [boundaryBefore(bytes, half), boundaryAfter(bytes, bytes.length - half)];
+  const file = shellStateOf(workspace).saved.save(bytes);
+  const notice = `…${to - from} of ${bytes.length} bytes truncated${file ? `; the whole output is in ${file}` : ""} …`;
+  return [bytes.subarray(0, from), notice, bytes.subarray(to)].join("\n");
+}
+
+/** What `exec` or `wait` answers, with the output since the last answer. */
+export function report(id: string, cell: Cell, ms: number, fit: (text: string) => string): Result<ToolOutput> {
+  const { ending } = cell;
+  const output = cell.takeOutput();
+  const images = output.filter((block) => block.type !== "text");
+  const printed = fit(textOf(output));
+  const status = ending?.status ?? `running with cell ID ${id}`;
+  const text = `Script ${status}\nWall time ${(ms / 1000).toFixed(1)} seconds\nOutput:\n${printed}`;
+  if (ending?.status !== "failed") return ok({ content: [textBlock(text), ...images] });
+  const message = `${text}${printed && "\n"}Script error:\n${ending.error.message}`;
+  return { ok: false, error: { kind: ending.error.kind, message, ...(images.length > 0 && { content: images }) } };
+}

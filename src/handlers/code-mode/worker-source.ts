@@ -1,0 +1,163 @@
+import type { SCRIPT_LIMITS } from "./limits.ts";
+
+export interface WorkerData {
+  /** The paths of the two QuickJS packages. */
+  readonly engine: string;
+  readonly variant: string;
+  readonly guest: string;
+  readonly source: string;
+  /** The JSON of `ALL_TOOLS`. */
+  readonly tools: string;
+  readonly store: ReadonlyMap<string, string>;
+  readonly limits: typeof SCRIPT_LIMITS;
+}
+
+export type WorkerMessage =
+  | { readonly type: "started" }
+  | { readonly type: "text"; readonly text: string }
+  | { readonly type: "image"; readonly data: string }
+  | { readonly type: "call"; readonly id: string; readonly name: string; readonly json: string }
+  | {
+      readonly type: "end";
+      readonly error?: { readonly kind: "failed" | "limit"; readonly message: string };
+      /** What the script stored. An empty value removes its key. */
+      readonly stored: ReadonlyMap<string, string>;
+    };
+
+/**
+ * The worker, which runs one script and holds it to every limit but that of time. It is text, so that it needs no
+ * file of ours at run time and no bundler can rewrite it. The thread ends with the script, so only the handles that
+ * would pile up are freed.
+ */
+export const WORKER_SOURCE: string = String.raw`(async () => {
+  const { parentPort, workerData } = require("node:worker_threads");
+  const { engine, variant, guest, source, tools, store, limits } = workerData;
+  const { newQuickJSWASMModuleFromVariant, newVariant } = require(engine);
+
+  const stored = new Map();
+  let ended = false;
+  const end = (error) => {
+    if (!ended) parentPort.postMessage({ type: "end", error, stored });
+    ended = true;
+  };
+  const pastLimit = (message) => end({ kind: "limit", message });
+  const outOfMemory = () =>
+    pastLimit("The script ran out of memory (the limit is " + limits.memoryBytes / 2 ** 20 + " MiB). Work on less data at a time.");
+  const outOfStack = () => pastLimit("The script hit a stack overflow. Check its recursion, or use a loop.");
+
+  // QuickJS's own memory limit misses many small allocations. The maximum of its WebAssembly memory holds.
+  const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: limits.memoryBytes / 2 ** 16 });
+  let isFull = false;
+  wasmMemory.grow = (pages) => {
+    isFull = true;
+    const before = WebAssembly.Memory.prototype.grow.call(wasmMemory, pages);
+    isFull = false;
+    return before;
+  };
+  const quickJs = await newQuickJSWASMModuleFromVariant(newVariant(require(variant).default, { wasmMemory }));
+  const runtime = quickJs.newRuntime();
+  runtime.setMaxStackSize(limits.stackBytes);
+  runtime.setInterruptHandler(() => ended || isFull);
+  const vm = runtime.newContext();
+
+  const timers = new Map();
+  const used = { characters: 0, prints: 0, images: 0, calls: 0, store: 0 };
+  const sizeOf = (key, json) => (json ? key.length + json.length : 0);
+  for (const [key, json] of store) used.store += sizeOf(key, json);
+  const load = (key) => stored.get(key) ?? store.get(key);
+  const requests = {
+    tools: () => tools,
+    text(text) {
+      const room = limits.outputCharacters - used.characters;
+      used.characters += text.length;
+      parentPort.postMessage({ type: "text", text: text.slice(0, room) });
+      if (text.length > room || ++used.prints > limits.prints)
+        pastLimit("The script printed past the limit of " + limits.outputCharacters + " characters or " + limits.prints + " prints. Print less.");
+    },
+    image(data) {
+      if (++used.images > limits.images || data.length > limits.imageCharacters)
+        pastLimit("A script can show " + limits.images + " images, each of up to " + limits.imageCharacters + " characters of base64.");
+      else parentPort.postMessage({ type: "image", data });
+    },
+    call(id, name, json) {
+      if (++used.calls > limits.callsInFlight) pastLimit("The script has too many calls in flight.");
+      else parentPort.postMessage({ type: "call", id, name, json });
+    },
+    load,
+    store(key, json) {
+      const size = used.store + sizeOf(key, json) - sizeOf(key, load(key));
+      if (size > limits.storeCharacters && size > used.store)
+        return pastLimit("The store is limited to " + limits.storeCharacters + " characters. store(key, undefined) frees a key.");
+      used.store = size;
+      if (json || store.has(key)) stored.set(key, json);
+      else stored.delete(key);
+    },
+    timer(id, ms) {
+      if (timers.size >= limits.timers) return pastLimit("The script set more than " + limits.timers + " timers at once.");
+      timers.set(id, setTimeout(() => {
+        timers.delete(id);
+        resume(id, "");
+      }, Math.min(Math.max(Number(ms) || 0, 0), 2 ** 31 - 1)));
+    },
+    clear(id) {
+      clearTimeout(timers.get(id));
+      return timers.delete(id) ? "cleared" : undefined;
+    },
+    end: () => end(),
+    fail(message) {
+      if (message.startsWith("InternalError: out of memory")) outOfMemory();
+      else if (/^(Internal|Syntax|Range)Error: stack overflow/.test(message)) outOfStack();
+      else end({ kind: "failed", message: message.slice(0, limits.outputCharacters) });
+    },
+  };
+
+  // Strings cross as JSON, since the bridge would cut one at a NUL and mangle a lone surrogate.
+  const toGuest = (text) => vm.newString(JSON.stringify(text));
+  const send = vm.newFunction("send", (request) => {
+    const json = vm.getString(request);
+    if (isFull) outOfMemory();
+    if (ended) return;
+    const [type, ...args] = JSON.parse(json);
+    const answer = requests[type](...args);
+    return toGuest(typeof answer === "string" ? answer : null);
+  });
+  const bridge = "(raw) => { const { parse, stringify } = JSON;" +
+    "const api = (" + guest + ")((type, a = '', b = '', c = '') =>" +
+    "parse(raw('[' + stringify(type) + ',' + stringify(a) + ',' + stringify(b) + ',' + stringify(c) + ']') ?? 'null')," + limits.callsInFlight + ");" +
+    "return { ...api, resume: (id, answer) => api.resume(parse(id), parse(answer)) }; }";
+  const api = vm.unwrapResult(vm.callFunction(vm.unwrapResult(vm.evalCode(bridge, "globals.js")), vm.undefined, send));
+  const enter = (name, ...args) => vm.getProp(api, name).consume((method) => vm.callFunction(method, vm.undefined, ...args));
+
+  function step(work) {
+    if (ended) return;
+    try {
+      let result = work();
+      if (!result.error) {
+        result.dispose();
+        result = runtime.executePendingJobs();
+      }
+      if (result.error && !ended && !isFull) enter("failed", result.error);
+      if (isFull) outOfMemory();
+      if (result.error) end({ kind: "failed", message: "The script threw a value that cannot be shown." });
+    } catch (error) {
+      if (isFull) outOfMemory();
+      else if (error instanceof RangeError) outOfStack();
+      else end({ kind: "failed", message: "The script's engine failed: " + error.message });
+    }
+    if (used.calls === 0 && timers.size === 0)
+      end({ kind: "failed", message: "The script awaits a promise that nothing will ever settle." });
+  }
+  function resume(id, answer) {
+    step(() => toGuest(id).consume((a) => toGuest(answer).consume((b) => enter("resume", a, b))));
+  }
+
+  parentPort.on("message", ({ id, answer }) => {
+    used.calls--;
+    resume(id, answer);
+  });
+  parentPort.postMessage({ type: "started" });
+  step(() => {
+    const script = vm.evalCode("(async () => {" + source + "\n})", "script.js", { type: "global" });
+    return script.error ? script : enter("start", script.value);
+  });
+})()`;
