@@ -32,7 +32,9 @@ try {
     skipLibCheck: true,
     noEmit: true,
   };
-  writeFileSync(join(work, "tsconfig.json"), JSON.stringify({ compilerOptions }));
+  // The frameworks are installed apart from the rest.
+  const config = { extends: "../test/external/frameworks/tsconfig.paths.json", compilerOptions };
+  writeFileSync(join(work, "tsconfig.json"), JSON.stringify(config));
   const tsc = join(root, "node_modules/typescript/bin/tsc");
   const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: work });
   process.stderr.write(`${stdout}${stderr}`.replace(/\.md\.\d+\.ts\((\d+),(\d+)\)/g, ".md:$1:$2"));
