@@ -28,7 +28,7 @@ export function maskedDiff(before: Snapshot, after: Snapshot, mask: (text: strin
   const nameOf = ({ path, bytes }: Snapshot): string => (bytes ? path : "/dev/null");
   const { hunks } = structuredPatch("", "", textOf(before), textOf(after), "", "", { context: CONTEXT_LINES });
   if (hunks.length === 0) return "";
-  const hide = maskerFor([before.data, after.data]);
+  const hide = maskerFor(before, after);
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
   const body = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
     `@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`,

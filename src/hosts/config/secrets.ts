@@ -1,4 +1,5 @@
-import { isObject, type JsonValue } from "../../core/json.ts";
+import { getOwn, isObject, type JsonObject, type JsonValue } from "../../core/json.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 const HIDDEN = "****";
 
@@ -7,6 +8,7 @@ const SECRET_NAME =
 /** Keys that name a variable, or count something. */
 const HARMLESS_NAME = /^env_key$|_env_var$|^max\w*tokens$|token_?limit$/i;
 const SECRET_GROUP = /^(secrets?|credentials?|(api[_-]?)?keys|tokens|passwords)$/i;
+const VARIABLE_TABLE = /^(env|environment|headers|http_headers)$/;
 const REFERENCE = /^(Bearer )?(\$\{[\w:]+\}|\$[A-Z_]+|\{env:\w+\})$/;
 
 const isSecretName = (name: string): boolean =>
@@ -28,10 +30,10 @@ const SHAPES: readonly RegExp[] = [
 /** A long run of letters and digits is taken for a token wherever it stands, as in a webhook's path. */
 const LONG_RUN = /[A-Za-z0-9+_]{24,}|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi;
 
-function hideNamed(line: string): string {
+function hideNamed(line: string, variables: ReadonlySet<string>): string {
   let [shown, from] = ["", 0];
   for (const { 0: lead, 1: flag, 2: name, index } of line.matchAll(NAMING)) {
-    if (index < from || !isSecretName(flag ?? name ?? "")) continue;
+    if (index < from || !(isSecretName(flag ?? name ?? "") || variables.has(name ?? ""))) continue;
     NAMED_VALUE.lastIndex = index + lead.length;
     const rest = line.slice(index + lead.length);
     // An unquoted value that has the line to itself runs to its end, spaces and all.
@@ -62,14 +64,45 @@ function secretsIn(value: JsonValue, isSecret: boolean): readonly string[] {
   );
 }
 
-/** Hides what looks secret in a line of a config whose data is among `sources`. It errs towards hiding. */
-export function maskerFor(sources: readonly JsonValue[]): (line: string) => string {
-  const secrets = [...new Set(sources.flatMap((data) => secretsIn(data, false)))]
+type Variable = readonly [name: string, value: JsonValue];
+
+/** The entries of every table of variables or headers in `value`, at any depth. */
+function variablesIn(value: JsonValue): readonly Variable[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, item]) =>
+    isObject(item) && VARIABLE_TABLE.test(name) ? Object.entries(item) : variablesIn(item),
+  );
+}
+
+/** The host's own variables, as against a server's. */
+const ownVariables = ({ format, data }: Snapshot): JsonObject =>
+  format === "env" ? data : isObject(data.env) ? data.env : {};
+
+/**
+ * A variable's name does not say whether it is secret. So a server's are all hidden, and so are the host's own unless
+ * they are what changes.
+ */
+function hiddenVariables(before: Snapshot, after: Snapshot): readonly (readonly [string, string])[] {
+  const now = ownVariables(after);
+  const unchanged = Object.entries(ownVariables(before)).filter(([name, value]) => getOwn(now, name) === value);
+  const ofServers = [before, after].flatMap(({ data }) => Object.values(data).flatMap(variablesIn));
+  return [...unchanged, ...ofServers].flatMap(([name, value]) =>
+    typeof value === "string" && value.length >= HIDDEN.length ? [[name, value] as const] : [],
+  );
+}
+
+/** Hides what looks secret in a line of either state of a config. It errs towards hiding. */
+export function maskerFor(before: Snapshot, after: Snapshot): (line: string) => string {
+  const variables = hiddenVariables(before, after);
+  const names = new Set(variables.map(([name]) => name));
+  // A value's later lines have no name before them.
+  const manyLined = variables.flatMap(([, value]) => (/[\r\n]/.test(value) ? secretsIn(value, true) : []));
+  const secrets = [...new Set([...manyLined, ...secretsIn(before.data, false), ...secretsIn(after.data, false)])]
     .filter((secret) => secret.length >= HIDDEN.length)
     .sort((a, b) => b.length - a.length);
   return (line) => {
     const known = secrets.reduce((shown, secret) => shown.replaceAll(secret, HIDDEN), line);
-    const shaped = SHAPES.reduce((shown, shape) => shown.replace(shape, HIDDEN), hideNamed(known));
+    const shaped = SHAPES.reduce((shown, shape) => shown.replace(shape, HIDDEN), hideNamed(known, names));
     return shaped.replace(LONG_RUN, (run) => (/\d/.test(run) && /[a-z]/i.test(run) ? HIDDEN : run));
   };
 }

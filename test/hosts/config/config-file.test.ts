@@ -1,9 +1,11 @@
 import {
   chmodSync,
+  copyFileSync,
   existsSync,
   lstatSync,
   readdirSync,
   readFileSync,
+  renameSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -174,6 +176,19 @@ describe("add, then remove", () => {
     writeFileSync(config.path, config.text().replace(from, to));
     config.set(["s", "one"], undefined);
     expect(config.text()).toBe(expected);
+  });
+
+  test("opens a history of version 1", () => {
+    const config = configAt("json", '{"a":1}');
+    const [backup] = config.set(["s", "one"], SERVER).backups;
+    const folder = dirname(backup);
+    renameSync(backup, join(folder, "000001-20260101T000000Z.bak"));
+    copyFileSync("fixtures/formats/config-history-1.json", join(folder, "history.json"));
+    expect(config.text()).toBe('{"a":1,"s":{"one":{"command":"x"}}}');
+    // Only the sample's record leads to this spelling.
+    writeFileSync(join(folder, "000001-20260101T000000Z.bak"), '{ "a": 1 }');
+    config.set(["s", "one"], undefined);
+    expect(config.text()).toBe('{ "a": 1 }');
   });
 
   test.each(["{", '{"version":1,"run":[7],"created":{}}'])("still removes if the history is %j", (damaged) => {

@@ -10,6 +10,11 @@ test("is a unified diff", () => {
   );
 });
 
+test("shows the variable that changes, and hides its neighbours", () => {
+  const diff = configAt("env", "OTHER=hunter2\nBASE=first\n").plan(["BASE"], "second").diff();
+  expect(diff).toContain(" OTHER=****\n-BASE=first\n+BASE=second\n");
+});
+
 test.each([
   ["json", '{"apiKey":"hunter2"}'],
   ["json", '{"apiKey":"hunter2","apiKey":"newer"}'],
@@ -29,6 +34,12 @@ test.each([
   ["toml", 'private_key = """\none\nhunter2\nthree"""'],
   ["toml", "# token = '''hunter2'''"],
   ["toml", 'note = "sk-hunter2abcdef"'],
+  ["toml", '[mcp_servers.a]\nenv = { FOO = "hunter2" }'],
+  ["toml", '[mcp_servers.a.http_headers]\nX-Team = "hunter2"'],
+  ["json", '{"projects":{"/p":{"mcpServers":{"a":{"env":{"FOO":"hunter2"}}}}}}'],
+  ["json", '{"env":{"FOO":"hunter2"}}'],
+  ["env", "export OTHER=hunter2"],
+  ["env", 'OTHER="one\nhunter2"'],
   ["env", "export DB_PASSWORD=two hunter2"],
   ["env", "# DB_PASSWORD=two hunter2"],
   ["env", "# OLD_TOKEN=a,b&hunter2"],
@@ -51,8 +62,8 @@ test.each([
 });
 
 test("adds the caller's mask to its own, and passes on no control character", () => {
-  const diff = diffOf("env", "KEY=hunter2\nA=mine\x1b[2J\n", (text) => text.replace("mine", "…"));
-  expect(diff).toContain(" KEY=****\n A=…\uFFFD[2J\n");
+  const diff = diffOf("env", "KEY=hunter2\n# mine\x1b[2J\n", (text) => text.replace("mine", "…"));
+  expect(diff).toContain(" KEY=****\n # …\uFFFD[2J\n");
 });
 
 test("shows the change in a long file that is all on one line", () => {
