@@ -17,14 +17,21 @@ export interface Choice extends ToolChoice {
   readonly strict: boolean;
 }
 
+/**
+ * How the model reaches a tool that the request does not put before it: through `tool_search`, through the provider's
+ * own deferred loading, or from a script in code mode.
+ */
+export type Reach = "search" | "deferred" | "script";
+
 export interface ToolRow {
   readonly name: string;
   /** The start of its description. */
   readonly summary: string;
-  /** An estimate. Null if the tool is not sent. */
+  /** An estimate of what it adds to the model's context. Null if it is set aside, or has a `reach`. */
   readonly tokens: number | null;
   readonly noteCount: number;
-  /** Why it is not sent. */
+  readonly reach: Reach | null;
+  /** Why the model cannot use it at all. */
   readonly setAside: string | null;
 }
 
@@ -38,6 +45,8 @@ export interface Catalogue {
   readonly hasStrict: boolean;
   /** Why no request can hold all these tools. */
   readonly tooMany: string | null;
+  /** How many tools wait behind search, and why. */
+  readonly searchNote: string | null;
   /** MCP servers that gave no tools. */
   readonly failures: readonly string[];
   readonly tools: readonly ToolRow[];
@@ -50,7 +59,12 @@ export interface ToolDetail extends ToolRow {
   readonly capabilities: readonly string[];
   /** Null for a tool that the provider runs. */
   readonly original: string | null;
+  /** Whether the router adds it to this one request, so that the console's own conversation lacks it. */
+  readonly isAdded: boolean;
+  /** What the model is told of it, at once or when it is found. */
   readonly sent: {
+    /** Whether `declaration` is TypeScript for scripts, and not the wire's JSON. */
+    readonly forScripts: boolean;
     readonly name: string;
     readonly strict: boolean;
     /** Null for a kind that takes no schema on this wire. */

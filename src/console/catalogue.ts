@@ -6,39 +6,32 @@ import type { WireId } from "../core/wire-id.ts";
 import type { Registry } from "../registry.ts";
 import { Conversation } from "../router/conversation.ts";
 import { createRouter } from "../router/router.ts";
-import { WireView } from "../router/wire-view.ts";
-import type { SchemaNote } from "../schema/node.ts";
 import type { ServedRouterOptions } from "../serve/service.ts";
+import { declarationOf } from "../spec/declarations.ts";
 import { inputSchemaOf, isCallable } from "../spec/tool-spec.ts";
 import type { Tool } from "../tool.ts";
 import { estimateTokens } from "../wire/tokens.ts";
-import type { Entry, ToolSet } from "../wire/tool-set.ts";
+import type { ToolSet } from "../wire/tool-set.ts";
 import type { Catalogue, Choice, ToolDetail, ToolRow } from "./catalogue-api.ts";
+import { type Placement, Placements } from "./placements.ts";
 
 const SUMMARY_LENGTH = 200;
-const NOT_OFFERED = "The request does not declare this tool: a feature, the mode or its own rule holds it back.";
-
-type Listed = Pick<Tool, "name" | "spec" | "capabilities">;
 
 /** A registry's tools as one request would declare them. */
 export class RequestView {
   readonly #registry: Registry;
   readonly #defaultWire: WireId;
+  readonly #placements: Placements;
   readonly #set: ToolSet;
-  readonly #entries: ReadonlyMap<string, Entry>;
-  readonly #notes = new Map<string, SchemaNote[]>();
 
   constructor(registry: Registry, choice: Pick<Choice, "wire" | "strict">, router: ServedRouterOptions) {
     this.#registry = registry;
     this.#defaultWire = (registry.config?.family ?? UNKNOWN_FAMILY).wire;
     const options = { wire: choice.wire ?? this.#defaultWire, strict: choice.strict };
     // The conversation only says which tools it would show. It runs nothing, so it has nothing to close.
-    const view = new WireView(new Conversation(registry, router, () => createRouter(registry, router)), options);
-    this.#set = view.toolSet();
-    this.#entries = new Map(this.#set.entries.map((entry) => [entry.spec.name, entry]));
-    for (const { tool, ...note } of view.notes()) {
-      if (!this.#notes.get(tool)?.push(note)) this.#notes.set(tool, [note]);
-    }
+    const conversation = new Conversation(registry, router, () => createRouter(registry, router));
+    this.#placements = new Placements(conversation, options);
+    this.#set = this.#placements.set;
   }
 
   catalogue(failures: readonly string[]): Catalogue {
@@ -50,49 +43,55 @@ export class RequestView {
       defaultWire: this.#defaultWire,
       hasStrict: this.#set.wire.strict !== undefined,
       tooMany: this.#tooMany(),
+      searchNote: this.#placements.searchNote ?? null,
       failures,
-      tools: this.#listed().map((tool) => this.#row(tool)),
+      tools: this.#placements.tools.map((tool) => this.#row(tool)),
     };
   }
 
   detail(name: string): Result<ToolDetail> {
-    const tool = this.#listed().find((each) => each.name === name);
+    const tool = this.#placements.tools.find((each) => each.name === name);
     if (!tool) return this.#set.unknownTool(name);
     const { spec, capabilities } = tool;
-    const entry = this.#entries.get(name);
+    const placement = this.#placements.of(tool);
+    const entry = placement.kind === "declared" ? placement.entry : undefined;
     return ok({
       ...this.#row(tool),
       description: entry?.description ?? spec.description,
       kind: spec.kind,
       capabilities,
       original: isCallable(spec) ? indented(inputSchemaOf(spec)) : null,
-      sent: entry
-        ? {
-            name: entry.name,
-            strict: entry.strict,
-            schema: entry.kind === "function" ? indented(entry.schema) : null,
-            declaration: indented(this.#set.wire.declare([entry])),
-          }
-        : null,
-      notes: entry ? (this.#notes.get(name) ?? []) : [],
+      isAdded: !this.#registry.find(name),
+      sent: this.#sent(tool, placement),
+      notes: entry?.notes ?? [],
     });
   }
 
-  /** The registry's tools, after any that the router adds to the request. */
-  #listed(): readonly Listed[] {
-    const added = this.#set.entries.filter(({ spec }) => !this.#registry.find(spec.name));
-    return [...added.map(({ spec }) => ({ name: spec.name, spec, capabilities: [] })), ...this.#registry.list()];
+  #sent({ name, spec }: Tool, placement: Placement): ToolDetail["sent"] {
+    if (placement.kind === "set-aside") return null;
+    if (placement.kind === "scripted")
+      return { forScripts: true, name, strict: false, schema: null, declaration: declarationOf(spec) ?? "" };
+    const { entry } = placement;
+    return {
+      forScripts: false,
+      name: entry.name,
+      strict: entry.strict,
+      schema: entry.kind === "function" ? indented(entry.schema) : null,
+      declaration: indented(this.#set.wire.declare([entry])),
+    };
   }
 
-  #row({ name, spec }: Listed): ToolRow {
-    const entry = this.#entries.get(name);
-    const notes = this.#notes.get(name) ?? [];
+  #row(tool: Tool): ToolRow {
+    const placement = this.#placements.of(tool);
+    const entry = placement.kind === "declared" ? placement.entry : undefined;
+    const reach = placement.kind === "set-aside" ? null : placement.reach;
     return {
-      name,
-      summary: spec.description.slice(0, SUMMARY_LENGTH),
-      tokens: entry ? estimateTokens(this.#set.wire.declare([entry])) : null,
-      noteCount: entry ? notes.length : 0,
-      setAside: entry ? null : (notes[0]?.message ?? NOT_OFFERED),
+      name: tool.name,
+      summary: tool.spec.description.slice(0, SUMMARY_LENGTH),
+      tokens: entry && reach === null ? estimateTokens(this.#set.wire.declare([entry])) : null,
+      noteCount: entry?.notes.length ?? 0,
+      reach,
+      setAside: placement.kind === "set-aside" ? placement.reason : null,
     };
   }
 

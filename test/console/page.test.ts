@@ -86,7 +86,7 @@ test("the catalogue starts empty, and follows the model, features, wire and stri
   expect(await tools()).not.toContain("update_plan");
 });
 
-test("670 tools are filtered and walked by keyboard, with too many and set aside as states", async (context) => {
+test("670 tools are filtered and walked by keyboard, with a failed server and set aside as states", async (context) => {
   const files = {
     "work/tools.json": savedTools(669, { name: "broken", inputSchema: "nonsense" }),
     "work/mcp.json": JSON.stringify({ mcpServers: { gone: { command: "./missing" } } }),
@@ -113,6 +113,25 @@ test("670 tools are filtered and walked by keyboard, with too many and set aside
   await eventually(tools).toEqual(["broken"]);
   await page.locator("[role=option]").click();
   await shows(role("region", "Selected tool"), "Set aside: the other tools go on without it");
+});
+
+test("tools that search or code mode hold back are labelled so, and keep their declared form", async (context) => {
+  const running = await startConsole([...SAMPLE_TOOLS, "--tools", "tools.json", "--model", "gpt-5-codex"], {
+    "work/tools.json": savedTools(130),
+  });
+  const { page, role, field, shows, pick } = await open(context, running);
+  const panel = role("region", "Selected tool");
+  await field("Wire").selectOption("openai-chat");
+  await page.getByText("this wire takes at most 128 tools").waitFor();
+  await pick("tool_0");
+  await shows(panel, "by search");
+  await shows(panel, "Lowered for openai-chat");
+  await shows(page.locator(".totals"), "Set aside0");
+
+  await field("Model").selectOption("gpt-5.6-sol");
+  await shows(panel, "Declared for scripts");
+  await pick("update_plan");
+  await shows(panel, "in scripts");
 });
 
 test("a call is tried from fields or JSON, and foreign text stays text", async (context) => {

@@ -40,7 +40,7 @@ export function CataloguePage({ session, revision }: { session: Session; revisio
 }
 
 function Tools({ catalogue, choice, revision }: { catalogue: Catalogue; choice: Choice; revision: number }): VNode {
-  const { tools, tooMany, failures } = catalogue;
+  const { tools, tooMany, searchNote, failures } = catalogue;
   const [picked, pick] = useState<string>();
   const tool = tools.find(({ name }) => name === picked) ?? tools[0];
   return (
@@ -51,6 +51,7 @@ function Tools({ catalogue, choice, revision }: { catalogue: Catalogue; choice: 
         </Notice>
       )}
       {tooMany && <Trouble title="Too many tools for one request" message={tooMany} />}
+      {searchNote && <p class="muted">{searchNote}</p>}
       {tool ? (
         <>
           <Totals tools={tools} />
@@ -74,8 +75,10 @@ function Tools({ catalogue, choice, revision }: { catalogue: Catalogue; choice: 
 function Totals({ tools }: { tools: readonly ToolRow[] }): VNode {
   const sum = (of: (tool: ToolRow) => number | boolean | null): number =>
     tools.reduce((total, tool) => total + Number(of(tool)), 0);
+  const heldBack = sum(({ reach }) => reach !== null);
   const totals = {
-    "Tools offered": sum(({ setAside }) => setAside === null),
+    "Tools offered": sum(({ tokens }) => tokens !== null),
+    ...(heldBack > 0 && { "By search or script": heldBack }),
     "Tokens, estimated": sum(({ tokens }) => tokens),
     "Changed to fit": sum(({ noteCount }) => noteCount > 0),
     "Set aside": sum(({ setAside }) => setAside !== null),

@@ -11,12 +11,12 @@ const MAX_NOTES = 500;
 export function Schemas({ tool: { original, sent, notes }, wire }: { tool: ToolDetail; wire: string }): VNode {
   return (
     <div class="stack">
-      {sent && <Notes notes={notes} />}
+      {sent && !sent.forScripts && <Notes notes={notes} />}
       <div class="schemas">
         {original !== null && <Side title="Original" text={original} other={sent?.schema} mark="removed" />}
         {sent && (
           <Side
-            title={`${sent.schema === null ? "Declared" : "Lowered"} for ${wire}`}
+            title={`${sent.schema === null ? "Declared" : "Lowered"} for ${sent.forScripts ? "scripts" : wire}`}
             text={sent.schema ?? sent.declaration}
             other={sent.schema && original}
             mark="added"

@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { ToolRow } from "../../catalogue-api.ts";
 import { Badge, Empty } from "../parts.tsx";
 import { counted, figure, visible } from "../text.ts";
+import { REACHES } from "./reach.ts";
 
 interface Props {
   readonly tools: readonly ToolRow[];
@@ -14,6 +15,7 @@ const VIEWS = {
   "Request order": (tools) => tools,
   "Costliest first": (tools) => tools.toSorted((a, b) => (b.tokens ?? 0) - (a.tokens ?? 0)),
   "Only changed": (tools) => tools.filter(({ noteCount }) => noteCount > 0),
+  "Only held back": (tools) => tools.filter(({ reach }) => reach !== null),
   "Only set aside": (tools) => tools.filter(({ setAside }) => setAside !== null),
 } satisfies Record<string, (tools: readonly ToolRow[]) => readonly ToolRow[]>;
 type View = keyof typeof VIEWS;
@@ -87,7 +89,7 @@ export function ToolList({ tools, selected, onSelect }: Props): VNode {
           aria-activedescendant={at < 0 ? undefined : `tool-${at}`}
           onKeyDown={move}
         >
-          {shown.map(({ name, tokens, noteCount }, index) => (
+          {shown.map(({ name, tokens, noteCount, reach, setAside }, index) => (
             // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list has the focus and the keys.
             <div
               key={name}
@@ -97,7 +99,9 @@ export function ToolList({ tools, selected, onSelect }: Props): VNode {
               onClick={() => onSelect(name)}
             >
               <span class="name">{visible(name)}</span>
-              {tokens === null ? <Badge tone="bad">set aside</Badge> : <span class="figure">{figure(tokens)}</span>}
+              {tokens !== null && <span class="figure">{figure(tokens)}</span>}
+              {reach !== null && <Badge>{REACHES[reach].label}</Badge>}
+              {setAside !== null && <Badge tone="bad">set aside</Badge>}
               <span class="bar">
                 <span style={{ width: `${((tokens ?? 0) / most) * 100}%` }} />
               </span>

@@ -5,6 +5,7 @@ import { TryCall } from "../call/try-call.tsx";
 import { Badge, Empty, Loading, Message, Notice, Switch, Trouble } from "../parts.tsx";
 import { counted, visible } from "../text.ts";
 import { useAnswer } from "../use-answer.ts";
+import { REACHES } from "./reach.ts";
 import { Schemas } from "./schemas.tsx";
 
 interface Props {
@@ -36,6 +37,7 @@ export function ToolPanel({ name, choice, wire, revision }: Props): VNode {
           </header>
           <p class="badges">
             {tool.tokens !== null && <Badge>{counted(tool.tokens, "token")}</Badge>}
+            {tool.reach !== null && <Badge>{REACHES[tool.reach].label}</Badge>}
             <Badge>{tool.kind}</Badge>
             {tool.sent?.strict && <Badge tone="good">strict</Badge>}
             {tool.capabilities.map((capability) => (
@@ -43,6 +45,7 @@ export function ToolPanel({ name, choice, wire, revision }: Props): VNode {
             ))}
           </p>
           <Description key={tool.name} text={tool.description} />
+          {tool.reach !== null && <p class="muted">{REACHES[tool.reach].meaning}</p>}
           {tool.setAside !== null && (
             <Notice tone="warn" title="Set aside: the other tools go on without it">
               <Message text={tool.setAside} />
@@ -53,6 +56,8 @@ export function ToolPanel({ name, choice, wire, revision }: Props): VNode {
           <div hidden={view !== "call"}>
             {tool.original === null ? (
               <Empty title="The provider runs this tool, so it cannot be called from here" />
+            ) : tool.isAdded ? (
+              <Empty title="The router adds this tool to this request only, so it cannot be called from here" />
             ) : (
               <TryCall key={tool.name} name={tool.name} schema={tool.original} choice={choice} />
             )}
