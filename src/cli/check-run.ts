@@ -52,7 +52,7 @@ function isJudged(target: Target, { wire, strict = false }: CheckFlags): boolean
 }
 
 function fails({ summary, request, tools }: JudgedTarget, level: CheckFlags["failOn"]): boolean {
-  // toolrack mends everything else, but it cannot send more tools than a wire takes.
+  // toolrack mends everything else, but more tools than a wire takes can only wait behind search, which may be off.
   if (summary.setAside > 0 || request.some(({ rule }) => rule === "tool-count")) return true;
   const findings = [...request, ...tools.flatMap((tool) => tool.findings)];
   return level === "contested" ? findings.length > 0 : level === "refused" && isRefused(findings);

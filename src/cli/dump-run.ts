@@ -12,6 +12,7 @@ export const dump = (flags: DumpFlags): Promise<void> =>
     const tools = router.specs();
     for (const { tool, path, kind, message } of router.notes()) {
       if (kind === "skipped" || kind === "omitted") say(`${JSON.stringify(tool)} is set aside: ${message}`);
+      else if (kind === "deferred") say(message);
       else if (flags.notes) say(`${JSON.stringify(tool)} at ${path} (${kind}): ${message}`);
     }
     printJson(flags.descriptions ? tools : stripDescriptions(tools));

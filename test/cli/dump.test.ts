@@ -15,6 +15,13 @@ async function dump(args, files = {}) {
   return { ...rest, tools, names: tools?.map((each) => each.name ?? each.type) };
 }
 
+test("says when tools wait behind search", async () => {
+  const files = { "tools.json": JSON.stringify(Array.from({ length: 129 }, (_, n) => tool(`t${n}`))) };
+  const { tools, stderr } = await dump(["--tools", "tools.json", "--wire", "openai-chat"], files);
+  expect(tools.map((each) => each.function.name)).toEqual(["tool_search"]);
+  expect(stderr).toContain("129 tools wait behind tool_search");
+});
+
 test("prints a family's tools, changed by features", async () => {
   const flags = [
     "--enable",
