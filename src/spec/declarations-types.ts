@@ -128,12 +128,15 @@ function remarked(node: Node, names: TypeNames, indent: string): Type {
   return remarks ? { ...type, text: `${comment(remarks, indent)} ${type.text}` } : type;
 }
 
-function arrayType({ prefixItems, items = ANY, minItems = 0 }: Node, names: TypeNames, indent: string): Type {
+function arrayType(node: Node, names: TypeNames, indent: string): Type {
+  const { prefixItems, items = ANY, minItems = 0, maxItems = Number.POSITIVE_INFINITY } = node;
   const item = remarked(items, names, indent);
   const list = item.joined || item.text.startsWith("/") ? `Array<${item.text}>` : `${item.text}[]`;
   if (!prefixItems?.length) return { text: list };
   const places = prefixItems.map((each, at) => bracketed(remarked(each, names, indent)) + (at < minItems ? "" : "?"));
-  return { text: `[${[...places, ...(items === NEVER ? [] : [`...${list}`])].join(", ")}]` };
+  return {
+    text: `[${[...places, ...(items === NEVER || maxItems <= places.length ? [] : [`...${list}`])].join(", ")}]`,
+  };
 }
 
 function objectType(node: Node, names: TypeNames, indent: string, isPart: boolean): Type {

@@ -105,7 +105,7 @@ export const WORKER_SOURCE: string = String.raw`(async () => {
     },
     end: () => end(),
     fail(message) {
-      if (message.startsWith("InternalError: out of memory")) outOfMemory();
+      if (/^InternalError: (out of memory|string too long)/.test(message)) outOfMemory();
       else if (/^(Internal|Syntax|Range)Error: stack overflow/.test(message)) outOfStack();
       else end({ kind: "failed", message: message.slice(0, limits.outputCharacters) });
     },
