@@ -96,10 +96,10 @@ test("670 tools are filtered and walked by keyboard, with a failed server and se
   await page.getByText("670 tools").waitFor();
   await page.getByText("1 MCP server gave no tools").waitFor();
   await field("Wire").selectOption("openai-chat");
-  await shows(page.getByRole("alert"), "at most 128 tools in a request, and there are 669");
+  await page.getByText("tools wait behind tool_search, which turned on because").waitFor();
 
   await field("Filter tools").fill("L_66");
-  await page.getByText("10 of 670 tools").waitFor();
+  await page.getByText("10 of 671 tools").waitFor();
   for (const key of ["Tab", "Tab", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
   await role("heading", "tool_660").waitFor();
   await page.keyboard.press("End");
@@ -116,7 +116,7 @@ test("670 tools are filtered and walked by keyboard, with a failed server and se
 });
 
 test("tools that search or code mode hold back are labelled so, and keep their declared form", async (context) => {
-  const running = await startConsole([...SAMPLE_TOOLS, "--tools", "tools.json", "--model", "gpt-5-codex"], {
+  const running = await startConsole(["--tools", "tools.json", "--model", "gpt-5-codex"], {
     "work/tools.json": savedTools(130),
   });
   const { page, role, field, shows, pick } = await open(context, running);
