@@ -6,6 +6,9 @@ export const CANCELLED = fail(
   "The call was cancelled before it finished. Check its effects before you repeat it.",
 );
 
+/** A loop of calls that never yields to the event loop must not gather them without end. */
+const MAX_UNWOUND = 1000;
+
 interface Followers {
   readonly members: Set<Lifetime>;
   readonly abort: () => void;
@@ -40,7 +43,7 @@ export class Lifetime {
   #holding = false;
   #holds = 0;
   #pauses = 0;
-  #clock: { limitMs: number; leftMs: number; since: number; timer?: NodeJS.Timeout } | undefined;
+  #clock: { limitMs: number; leftMs: number; since: number; timer?: NodeJS.Timeout | undefined } | undefined;
 
   constructor(parent?: Lifetime) {
     this.#parent = parent;
@@ -95,7 +98,20 @@ export class Lifetime {
   startClock(limitMs: number): void {
     if (limitMs > MAX_TIMER_MS) return;
     this.#clock = { limitMs, leftMs: limitMs, since: 0 };
-    if (this.#pauses === 0) this.#runClock();
+    // A timer costs as much as the rest of a call, and work that is done before the event loop turns needs none.
+    Lifetime.#unwound.push(this);
+    if (Lifetime.#unwound.length > MAX_UNWOUND) Lifetime.#wind();
+    if (Lifetime.#isWinding) return;
+    Lifetime.#isWinding = true;
+    process.nextTick(Lifetime.#wind);
+  }
+
+  static #unwound: Lifetime[] = [];
+  static #isWinding = false;
+
+  static #wind(): void {
+    Lifetime.#isWinding = false;
+    for (const each of Lifetime.#unwound.splice(0)) if (each.#pauses === 0) each.#runClock();
   }
 
   /** Stops this clock while `wait` lasts and, unless `alone`, those of the callers above. */
@@ -118,7 +134,8 @@ export class Lifetime {
 
   /** Cancels whatever this work left running, and leaves the tree. */
   end(): void {
-    clearTimeout(this.#clock?.timer);
+    if (this.#clock?.timer) clearTimeout(this.#clock.timer);
+    else if (Lifetime.#unwound.at(-1) === this) Lifetime.#unwound.pop();
     this.#clock = undefined;
     this.failure ??= CANCELLED;
     if (this.#children) for (const child of this.#children) child.abort();
@@ -149,15 +166,16 @@ export class Lifetime {
 
   #runClock(): void {
     const clock = this.#clock;
-    if (!clock) return;
+    if (!clock || clock.timer) return;
     clock.since = performance.now();
     const message = `The call timed out after ${clock.limitMs} ms. Check its effects, and try a smaller piece of work.`;
     clock.timer = setTimeout(() => this.abort(fail("timeout", message)), Math.max(1, Math.ceil(clock.leftMs)));
   }
 
   #stopClock(): void {
-    if (!this.#clock) return;
+    if (!this.#clock?.timer) return;
     clearTimeout(this.#clock.timer);
+    this.#clock.timer = undefined;
     this.#clock.leftMs -= performance.now() - this.#clock.since;
   }
 }

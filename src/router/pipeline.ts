@@ -145,7 +145,13 @@ function run(attempt: ReadyAttempt): Outcome | Promise<Outcome> {
   if (typeof (returned as PromiseLike<unknown> | null | undefined)?.then !== "function") return finish(returned);
   lifetime.startClock(timeoutOf(attempt));
   const failed = (error: unknown): Outcome => lifetime.failure ?? threw(tool.name, error);
-  const work = Promise.resolve(returned).then(finish).catch(failed);
+  const work = Promise.resolve(returned).then((value) => {
+    try {
+      return finish(value);
+    } catch (error) {
+      return failed(error);
+    }
+  }, failed);
   if (tool.capabilities.includes("edit")) attempt.call.editing = work;
   return lifetime.race(work);
 }

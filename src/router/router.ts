@@ -11,7 +11,7 @@ import type { WireTypes } from "../wire/wires.ts";
 import { Call, type Origin } from "./call.ts";
 import { capped } from "./cap.ts";
 import { Conversation } from "./conversation.ts";
-import { Lifetime } from "./lifetime.ts";
+
 import type { RouterOptions } from "./options.ts";
 import { permittedTool } from "./permit.ts";
 import { argumentsFor, runCall, type Sent } from "./pipeline.ts";
@@ -123,36 +123,30 @@ function freshId(): string {
 
 const NO_OPTIONS: CallOptions = {};
 
+type NamedCall = Sent & { readonly id: string; readonly name: string };
+
 function routerFor<W extends WireId>(conversation: Conversation, view: WireView | undefined): WireRouter<W> {
   const wired = (): WireView => {
     if (view) return view;
     throw new ConfigError('This router has no wire. Give one, as in createRouter(registry, { wire: "anthropic" }).');
   };
 
-  /** Starts the calls in order, under one signal. */
-  async function runAll(
-    calls: readonly (Sent & { id: string; name: string })[],
-    options: CallOptions,
-  ): Promise<Result<ToolOutput>[]> {
-    const origin: Origin = {
-      conversation,
-      registry: conversation.registry,
-      options,
-      decisions: [...(options.decisions ?? [])],
-    };
-    if (options.signal && typeof options.signal.addEventListener !== "function") {
+  const originOf = (options: CallOptions): Origin => ({
+    conversation,
+    registry: conversation.registry,
+    options,
+    decisions: options.decisions ? [...options.decisions] : [],
+  });
+
+  function start(sent: NamedCall, origin: Origin): Promise<Result<ToolOutput>> {
+    const { signal } = origin.options;
+    if (signal && typeof signal.addEventListener !== "function") {
       throw new ConfigError("signal must be an AbortSignal, such as controller.signal.");
     }
-    const turn = new Lifetime(conversation.lifetime);
-    const unfollow = options.signal && turn.follow(options.signal);
-    try {
-      return await Promise.all(
-        calls.map((sent) => runCall(new Call(sent.id, sent.name, origin, turn), sent, conversation.options.context)),
-      );
-    } finally {
-      unfollow?.();
-      turn.end();
-    }
+    const call = new Call(sent.id, sent.name, origin, conversation.lifetime);
+    const unfollow = signal && call.lifetime.follow(signal);
+    const running = runCall(call, sent, conversation.options.context);
+    return unfollow ? running.finally(unfollow) : running;
   }
 
   return {
@@ -169,14 +163,15 @@ function routerFor<W extends WireId>(conversation: Conversation, view: WireView 
       return child && { ...child.handle(), router: routerFor(child, view?.of(child)) };
     },
     async dispatch({ id = freshId(), name, arguments: args, error }, options = NO_OPTIONS) {
-      const [result] = await runAll([{ id, name, arguments: args, failure: error && { ok: false, error } }], options);
-      return capped(result as Result<ToolOutput>, conversation.workspace);
+      const sent: NamedCall = { id, name, arguments: args, failure: error && { ok: false, error } };
+      return capped(await start(sent, originOf(options)), conversation.workspace);
     },
     specs: () => wired().toolSet().declare() as WireTypes[W]["tool"][],
     notes: () => wired().notes(),
     async respond(response, options = NO_OPTIONS) {
       const calls = wired().read(response);
-      const results = await runAll(calls, options);
+      const origin = originOf(options);
+      const results = await Promise.all(calls.map((sent) => start(sent, origin)));
       const answers = calls.map(({ wireCall }, index) => ({
         call: wireCall,
         result: results[index] as Result<ToolOutput>,

@@ -23,15 +23,22 @@ export function findFlaw(value: unknown, depth = 0): Flaw | undefined {
   if (depth >= ARGUMENT_LIMITS.depth) {
     return { path: [], message: `nests deeper than ${ARGUMENT_LIMITS.depth} levels`, isLimit: true };
   }
-  const isList = Array.isArray(value);
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) {
+      const flaw = findFlaw(value[index], depth + 1);
+      if (flaw) return below(index, flaw);
+    }
+    return undefined;
+  }
   for (const key in value) {
     const flaw = findFlaw((value as Record<string, unknown>)[key], depth + 1);
-    if (!flaw) continue;
-    if (!flaw.isLimit) flaw.path.unshift(isList ? Number(key) : key);
-    return flaw;
+    if (flaw) return below(key, flaw);
   }
   return undefined;
 }
+
+const below = (step: string | number, flaw: Flaw): Flaw =>
+  flaw.isLimit ? flaw : { ...flaw, path: [step, ...flaw.path] };
 
 /** A double holds any 15 digits exactly. More than that is the mark of a long integer that a parser has rounded. */
 const isFloat = (value: number): boolean =>

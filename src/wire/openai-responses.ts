@@ -84,10 +84,12 @@ function declare({ kind, name, description, schema, strict, grammar, deferred }:
 
 function readCall(item: Fields): WireCall | undefined {
   const id = stringOf(item.call_id) || stringOf(item.id);
-  const common = { id, name: stringOf(item.name), ...(item.status === "incomplete" && { truncated: true }) };
+  const name = stringOf(item.name);
+  const truncated = item.status === "incomplete";
+  const common = { id, name, truncated };
   switch (item.type) {
     case "function_call":
-      return { ...common, kind: "function", arguments: item.arguments };
+      return { id, name, truncated, kind: "function", arguments: item.arguments };
     case "custom_tool_call":
       return { ...common, kind: "freeform", arguments: { input: item.input } };
     case "local_shell_call": {
@@ -231,7 +233,9 @@ export const openaiResponses: Wire<ResponsesTool, ResponsesCall | ResponsesAnswe
   readCalls(response) {
     const { output, status } = fieldsOf(response);
     if (!Array.isArray(output)) notAResponse("openai-responses", "a response with an `output` list");
-    const calls = objectsIn(output).flatMap((item) => readCall(item) ?? []);
+    const calls = objectsIn(output)
+      .map(readCall)
+      .filter((call) => call !== undefined);
     return withLastTruncated(calls, UNFINISHED.has(status));
   },
   replayable: (calls) => calls.map(replayable),

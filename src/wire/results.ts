@@ -35,6 +35,7 @@ export function forModel(result: Result<ToolOutput>, media: Media): Result<ToolO
     };
   }
   const { content, structuredContent } = result.value;
+  if (structuredContent === undefined && content.every((block) => block.type === "text")) return result;
   const blocks = content.flatMap((block) => showable(block, media));
   if (structuredContent !== undefined && !holds(blocks, structuredContent))
     blocks.push(textBlock(JSON.stringify(structuredContent)));
@@ -116,20 +117,19 @@ export type Piece =
  */
 export function piecesOf(result: Result<ToolOutput>, flagged: boolean): Piece[] {
   const blocks = (result.ok ? result.value.content : (result.error.content ?? [])) as readonly Piece[];
-  const pieces = blocks.flatMap((block): Piece[] =>
-    block.type === "image"
-      ? [block]
-      : block.text.trim() === ""
-        ? []
-        : [{ type: "text", text: block.text.toWellFormed() }],
-  );
+  const pieces = blocks
+    .filter((block) => block.type === "image" || block.text.trim() !== "")
+    .map((block): Piece => (block.type === "image" ? block : { type: "text", text: block.text.toWellFormed() }));
   if (result.ok) return pieces.length > 0 ? pieces : [{ type: "text", text: "(no output)" }];
   const message = result.error.message.trim() === "" ? "The call failed." : result.error.message.toWellFormed();
   return [{ type: "text", text: flagged ? message : `Error (${result.error.kind}): ${message}` }, ...pieces];
 }
 
 export const textIn = (pieces: readonly Piece[]): string =>
-  pieces.flatMap((piece) => (piece.type === "text" ? piece.text : [])).join("\n");
+  pieces
+    .filter((piece) => piece.type === "text")
+    .map((piece) => piece.text)
+    .join("\n");
 
 export const imagesIn = (pieces: readonly Piece[]): Extract<Piece, { type: "image" }>[] =>
   pieces.filter((piece) => piece.type === "image");
