@@ -24,7 +24,9 @@ class Log {
   append(step: Step): void {
     const { name, tool, run } = step;
     if (tool && this.names.has(name)) {
-      throw new DuplicateToolError(`A tool named "${name}" is already registered. Remove it first to replace it.`);
+      throw new DuplicateToolError(
+        `A tool named "${name}" is already registered, perhaps as one of the model's built-ins. Give yours another name, or remove that one first.`,
+      );
     }
     if (tool?.short !== undefined && this.shorts.has(tool.short)) {
       throw new DuplicateToolError(

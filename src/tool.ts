@@ -1,7 +1,7 @@
 import type { Static } from "typebox";
 import { type ContentBlock, readBlocks, type ToolOutput } from "./core/content.ts";
 import { ConfigError, messageOf } from "./core/errors.ts";
-import { isObject, type JsonValue } from "./core/json.ts";
+import { isObject, isStringList, type JsonValue } from "./core/json.ts";
 import { oneOf } from "./core/nearest.ts";
 import { fail, ok, type Result, type ToolErrorKind } from "./core/result.ts";
 import type { JsonSchema, ToolSpec } from "./spec/tool-spec.ts";
@@ -154,7 +154,7 @@ export function makeTool(spec: ToolSpec, parts: ToolTraits & Pick<Tool, "run" | 
   if (typeof spec.description !== "string") throw new ConfigError(`The tool "${name}" needs a description.`);
   const words = (key: "capabilities" | "scopes"): readonly string[] => {
     const list = parts[key] ?? [];
-    if (Array.isArray(list) && list.every((word) => typeof word === "string")) return Object.freeze([...list]);
+    if (isStringList(list)) return Object.freeze([...list]);
     throw new ConfigError(`The tool "${name}": ${key} must be a list of strings.`);
   };
   if (parts.timeoutMs !== undefined && !(parts.timeoutMs > 0)) {

@@ -1,3 +1,4 @@
+import { counted } from "../core/words.ts";
 import { clip, type Finding } from "../wire/audit/finding.ts";
 import type { TargetReport } from "../wire/audit/report.ts";
 import type { Target } from "../wire/audit/targets.ts";
@@ -14,8 +15,6 @@ export interface Occurrence {
 export const labelOf = ({ wire, strict }: Target): string => (strict ? `${wire} (strict)` : wire);
 
 const MAX_PLACES = 5;
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function findingsIn({ request, tools }: TargetReport, contested: boolean): Occurrence[] {
   const of = (tool: string, findings: readonly Finding[]): Occurrence[] =>

@@ -1,7 +1,8 @@
+import { counted } from "../core/words.ts";
 import { clip } from "../wire/audit/finding.ts";
 import { isRefused, type TargetReport } from "../wire/audit/report.ts";
 import type { CheckFlags } from "./check.ts";
-import { changesIn, counted, findingsIn, grouped, labelOf, setAsideIn } from "./check-groups.ts";
+import { changesIn, findingsIn, grouped, labelOf, setAsideIn } from "./check-groups.ts";
 import { inert } from "./output.ts";
 
 export interface JudgedTarget extends TargetReport {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../core/digest.ts";
 import { oneOf } from "../core/nearest.ts";
 import { ok, type Result } from "../core/result.ts";
 import { type HostDescriptor, type Place, SCOPES, type Scope, type Server } from "../hosts/descriptor.ts";
@@ -73,7 +73,7 @@ export function hostRoutes(hosts: HostRegistry, place: Place): Routes {
       changes: changes.map(({ path, diff }) => ({ path: forPage(path, place), diff: hunksOf(diff) })),
       notes: notes.map((note) => forPage(note, place)),
       skipped: skipped.map((note) => forPage(note, place)),
-      digest: createHash("sha256").update(JSON.stringify(changes)).digest("hex"),
+      digest: sha256(JSON.stringify(changes)),
       isWritten: !dryRun,
     });
   }

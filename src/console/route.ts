@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { ConfigError } from "../core/errors.ts";
-import { getOwn, isObject } from "../core/json.ts";
+import { getOwn, isObject, isStringList } from "../core/json.ts";
 import type { Result, ToolError } from "../core/result.ts";
 import type { Reply } from "../serve/reply.ts";
 import type { Caller } from "../serve/service.ts";
@@ -58,7 +58,7 @@ export class Fields {
 
   list(key: string): readonly string[] {
     const value = this.raw(key) ?? [];
-    if (Array.isArray(value) && value.every((each) => typeof each === "string")) return value;
+    if (isStringList(value)) return value;
     throw new ConfigError(`"${key}" must be a list of texts.`);
   }
 

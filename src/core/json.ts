@@ -37,3 +37,6 @@ export function deepFreeze<T>(value: T): T {
   }
   return value;
 }
+
+export const isStringList = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((each) => typeof each === "string");

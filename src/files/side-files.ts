@@ -1,7 +1,8 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { lstatSync, readdirSync, readlinkSync, unlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, join } from "node:path";
+import { sha256 } from "../core/digest.ts";
 import { codeOf } from "../core/errors.ts";
 
 const SCRATCH_NAME = /^\.toolrack-v1-([0-9a-f]{8})-(\d+)-[0-9a-f]{12}\.tmp$/;
@@ -18,7 +19,7 @@ function processScope(): string {
       return "";
     }
   };
-  knownScope ??= createHash("sha256").update(`${hostname()}\n${namespace()}`).digest("hex").slice(0, 8);
+  knownScope ??= sha256(`${hostname()}\n${namespace()}`, 8);
   return knownScope;
 }
 

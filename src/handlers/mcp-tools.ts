@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../core/digest.ts";
 import { ConfigError } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { type McpTool, specOfMcpTool } from "../spec/mcp-tool.ts";
@@ -51,8 +51,7 @@ function targetsOf(server: McpServer): readonly Target[] {
 }
 
 /** Server `a` with tool `b__c` collides with `a__b` and `c`. Both get a tag, so neither name hangs on their order. */
-const tagged = (name: string, { server }: Target): string =>
-  `${name}_${createHash("sha256").update(server.name).digest("hex").slice(0, 8)}`;
+const tagged = (name: string, { server }: Target): string => `${name}_${sha256(server.name, 8)}`;
 
 function toolOf(target: Target, name: string): Tool {
   const { needsApproval = false, timeoutMs } = target.server;

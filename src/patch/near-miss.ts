@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { clipped } from "../core/words.ts";
 import { keyOf } from "./leniency.ts";
 import type { Lines } from "./lines.ts";
 
@@ -7,8 +8,7 @@ const MAX_SHOWN_LENGTH = 200;
 /** A line that the block repeats more often than this says little about where it belongs. */
 const MAX_REPEATS = 8;
 
-const clip = (line: string): string =>
-  line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : line;
+const clip = (line: string): string => clipped(line, MAX_SHOWN_LENGTH);
 
 export const quote = (line: string): string => JSON.stringify(clip(line));
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../core/digest.ts";
 import { messageOf } from "../core/errors.ts";
 import { stableJson } from "../core/json.ts";
 import { type Failure, fail, ok, type Result } from "../core/result.ts";
@@ -19,8 +19,6 @@ export interface Question {
   /** What an approval for the session adds to the conversation's grants. */
   readonly grants: readonly string[];
 }
-
-const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
 
 /** Grants are stored as digests, so that `state()` holds no command line or path. */
 export const grantFor = (...parts: readonly string[]): string => sha256(JSON.stringify(parts));

@@ -3,6 +3,7 @@
 import type { ToolOutput } from "../core/content.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import type { Result } from "../core/result.ts";
+import { clipped } from "../core/words.ts";
 import { type Rank, type Ranker, searchableOf } from "../handlers/search/ranker.ts";
 import { callTool, toolSearch } from "../handlers/search/tools.ts";
 import type { Registry } from "../registry.ts";
@@ -120,8 +121,7 @@ export class Search {
     if (!input?.ok) return undefined;
     const { description } = spec;
     if (registry.config?.features.code_mode) return { name, declaration: declarationOf(spec) };
-    if (!this.listIsFixed)
-      return { name, description: description.length > BRIEF ? `${description.slice(0, BRIEF)}…` : description };
+    if (!this.listIsFixed) return { name, description: clipped(description, BRIEF) };
     const { root, defs } = input.value.normal;
     return { name, description, inputSchema: withDefs(root, defs) as JsonObject };
   }

@@ -1,5 +1,5 @@
 import { ConfigError } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { isObject, isStringList } from "../core/json.ts";
 import type { Allowance } from "../modes/mode.ts";
 
 /** What of a conversation can outlive its process, as JSON. Shell sessions and spill files cannot. */
@@ -26,11 +26,9 @@ export interface TaskIdentity {
 
 export const STATE_VERSION = 1;
 
-const isNames = (value: unknown): boolean => Array.isArray(value) && value.every((each) => typeof each === "string");
-
 const isAllowance = (value: unknown): boolean =>
   isObject(value) &&
-  isNames(value.capabilities) &&
+  isStringList(value.capabilities) &&
   (value.files === undefined || (isObject(value.files) && typeof value.files.regex === "string"));
 
 const isTask = (task: unknown): boolean =>
@@ -39,8 +37,8 @@ const isTask = (task: unknown): boolean =>
 const isState = (state: unknown): state is RouterState =>
   isObject(state) &&
   state.version === STATE_VERSION &&
-  isNames(state.grants) &&
-  isNames(state.found ?? []) &&
+  isStringList(state.grants) &&
+  isStringList(state.found ?? []) &&
   (state.mode === undefined || typeof state.mode === "string") &&
   (state.allows === undefined || isAllowance(state.allows)) &&
   (state.depth === undefined || Number.isInteger(state.depth)) &&

@@ -1,6 +1,6 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import { ConfigError } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { isObject, isStringList } from "../core/json.ts";
 import { oneOf } from "../core/nearest.ts";
 import type { Caller } from "./service.ts";
 
@@ -58,18 +58,15 @@ export class Credentials {
 
 const digestOf = (token: string): Buffer => createHash("sha256").update(token).digest();
 
-export const isNameList = (value: unknown): value is string[] =>
-  Array.isArray(value) && value.every((each) => typeof each === "string");
-
 /** A misspelt field would give the token every right. */
 export function grantOf(grant: unknown, label: string): Grant {
   if (!isObject(grant)) throw new ConfigError(`${label} needs { role }, { scopes } or { capabilities }.`);
   for (const key of Object.keys(grant)) oneOf("token field", key, ["role", "scopes", "capabilities"]);
   const { role, scopes, capabilities } = grant;
-  if (role !== undefined && !isNameList([role].flat()))
+  if (role !== undefined && !isStringList([role].flat()))
     throw new ConfigError(`${label}: role must be a name or a list of names.`);
-  if (scopes !== undefined && !isNameList(scopes)) throw new ConfigError(`${label}: scopes must be a list of names.`);
-  if (capabilities !== undefined && !isNameList(capabilities))
+  if (scopes !== undefined && !isStringList(scopes)) throw new ConfigError(`${label}: scopes must be a list of names.`);
+  if (capabilities !== undefined && !isStringList(capabilities))
     throw new ConfigError(`${label}: capabilities must be a list of names.`);
   return { role: role as Grant["role"], scopes, capabilities };
 }

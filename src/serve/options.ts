@@ -1,8 +1,8 @@
 import { ConfigError } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { isObject, isStringList } from "../core/json.ts";
 import { oneOf } from "../core/nearest.ts";
 import type { Approver } from "../router/types.ts";
-import { type Auth, isNameList } from "./credentials.ts";
+import type { Auth } from "./credentials.ts";
 import type { ServeLimits } from "./limits.ts";
 import type { Endpoint } from "./listener.ts";
 import type { McpFaceOptions } from "./mcp-server.ts";
@@ -45,7 +45,7 @@ export function checkServeOptions(options: ServeOptions): void {
   for (const key of Object.keys(options)) oneOf("serve option", key, KEYS);
   const { stdio, http, grpc, allowedHosts = [] } = options;
   if (stdio === false && !http && !grpc) throw new ConfigError("There is no transport. Give stdio, http or grpc.");
-  if (!isNameList(allowedHosts)) throw new ConfigError("allowedHosts must be a list of host names.");
+  if (!isStringList(allowedHosts)) throw new ConfigError("allowedHosts must be a list of host names.");
   for (const [name, endpoint] of Object.entries({ http, grpc })) {
     if (endpoint === undefined) continue;
     if (!isObject(endpoint) || !isPort(endpoint.port))

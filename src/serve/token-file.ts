@@ -1,9 +1,9 @@
 import { ConfigError, messageOf } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
+import { isObject, isStringList } from "../core/json.ts";
 import { fail, ok, type Result } from "../core/result.ts";
 import { readUserData } from "../files/user-data.ts";
 import { narrowed } from "../router/allow-list.ts";
-import { type Grant, grantOf, isNameList } from "./credentials.ts";
+import { type Grant, grantOf } from "./credentials.ts";
 
 export interface TokenFile {
   /** For `auth`. Each has the capabilities that its roles come to. */
@@ -59,8 +59,8 @@ function tokenFileOf(data: unknown): TokenFile {
 }
 
 function roleOf(role: unknown): Role {
-  if (isNameList(role)) return { scopes: role };
-  const isField = ([key, value]: [string, unknown]): boolean => ROLE_FIELDS.includes(key) && isNameList(value);
+  if (isStringList(role)) return { scopes: role };
+  const isField = ([key, value]: [string, unknown]): boolean => ROLE_FIELDS.includes(key) && isStringList(value);
   if (isObject(role) && Object.entries(role).every(isField)) return role;
   throw new ConfigError(ROLE_FORM);
 }

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { Client, WorkflowHandle } from "@temporalio/client";
+import { sha256 } from "../../core/digest.ts";
 import { messageOf } from "../../core/errors.ts";
 import { stableJson } from "../../core/json.ts";
 import { oneOf } from "../../core/nearest.ts";
@@ -71,7 +71,7 @@ export async function runPlanOnTemporal(
   }
 }
 
-const digestOf = (value: unknown): string => createHash("sha256").update(stableJson(value)).digest("hex");
+const digestOf = (value: unknown): string => sha256(stableJson(value));
 
 /**
  * A run is a chain of workflows, `ID`, `ID~2` and so on, each of which starts from the records of the one before.

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
+import { sha256 } from "../../core/digest.ts";
 import { isObject, type JsonObject, stableJson } from "../../core/json.ts";
 import { ok, type Result } from "../../core/result.ts";
 import type { Draft } from "../../files/draft.ts";
@@ -46,8 +46,7 @@ interface Stored {
 
 const NOTHING_CREATED: Created = { containers: [], file: false, folders: 0 };
 
-const digest = (content: Buffer | string | undefined): string =>
-  content === undefined ? "" : createHash("sha256").update(content).digest("hex");
+const digest = (content: Buffer | string | undefined): string => (content === undefined ? "" : sha256(content));
 
 function isStored(value: unknown): value is Stored {
   if (!isObject(value) || value.version !== VERSION || !isObject(value.created)) return false;

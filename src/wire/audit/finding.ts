@@ -1,3 +1,5 @@
+import { clipped } from "../../core/words.ts";
+
 /** Each rule's stable id, and what an author can do about it. Later releases may add rules. */
 const FIXES = {
   name: "Use at most 64 letters, digits, _ and -, and start with a letter.",
@@ -63,7 +65,7 @@ export type Flag = (rule: RuleId, message: string, particulars?: Particulars) =>
 
 const MAX_QUOTED = 200;
 
-export const clip = (text: string): string => (text.length > MAX_QUOTED ? `${text.slice(0, MAX_QUOTED)}…` : text);
+export const clip = (text: string): string => clipped(text, MAX_QUOTED);
 
 export const finding = (
   rule: RuleId,
