@@ -1,0 +1,1 @@
+export { applyDiff } from "@openai/agents";
