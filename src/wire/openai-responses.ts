@@ -47,7 +47,7 @@ type Operation =
   | { type: "delete_file"; path: string };
 
 export type ResponsesCall =
-  | { type: "function_call"; call_id: string; name: string; arguments: string }
+  | { type: "function_call"; call_id: string; name: string; namespace?: string; arguments: string }
   | { type: "tool_search_call"; call_id: string; status: "completed"; execution: "client"; arguments: unknown }
   | { type: "custom_tool_call"; call_id: string; name: string; input: string }
   | { type: "apply_patch_call"; call_id: string; status: "completed"; operation: Operation }
@@ -172,13 +172,15 @@ function replayable(call: WireCall): WireCall {
   return fits ? call : { ...call, kind: "function" };
 }
 
-function writeCall({ id: call_id, kind, name, arguments: args }: WireCall): ResponsesCall {
+function writeCall({ id: call_id, kind, name, arguments: args, deferred }: WireCall): ResponsesCall {
   if (kind === "freeform") return { type: "custom_tool_call", call_id, name, input: stringOf(fieldsOf(args).input) };
   if (kind === "native-patch")
     return { type: "apply_patch_call", call_id, status: "completed", operation: operationOf(args) as Operation };
   if (kind === "tool-search")
     return { type: "tool_search_call", call_id, status: "completed", execution: "client", arguments: args };
-  if (kind !== "local-shell") return { type: "function_call", call_id, name, arguments: asText(args) };
+  // A loaded function lives in a namespace of its own name, and a call that lacks it is refused.
+  if (kind !== "local-shell")
+    return { type: "function_call", call_id, name, ...(deferred && { namespace: name }), arguments: asText(args) };
   const { workdir, env = {}, ...action } = args as ShellArguments;
   const directory = workdir === undefined ? {} : { working_directory: workdir };
   return {

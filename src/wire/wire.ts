@@ -38,6 +38,8 @@ export interface WireCall {
   /** Why the call is unusable as it came. */
   readonly fault?: string;
   readonly signature?: string | undefined;
+  /** The tool was loaded by the provider's own deferred loading. */
+  readonly deferred?: boolean;
   /** The provider gave no id, so `id` is ours and is not sent back. */
   readonly anonymous?: boolean;
 }
