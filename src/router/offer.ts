@@ -1,6 +1,6 @@
 // Which of a conversation's tools go into a request, and which wait behind search or code mode.
 import type { WireId } from "../core/wire-id.ts";
-import { callTool, toolSearch } from "../handlers/search/tools.ts";
+import { callToolFor, toolSearch } from "../handlers/search/tools.ts";
 import type { Registry } from "../registry.ts";
 import { withDefs } from "../schema/node.ts";
 import { compiledInput } from "../spec/schemas.ts";
@@ -10,11 +10,14 @@ import { estimateTokens } from "../wire/tokens.ts";
 import type { Wire } from "../wire/wire.ts";
 import type { Conversation } from "./conversation.ts";
 import { shownTools } from "./permit.ts";
+import { isExec } from "./search.ts";
 
 export interface Offer {
   readonly sent: readonly Tool[];
   /** Left to the provider's own deferred loading. `undefined` where that is not used. */
   readonly deferred?: readonly Tool[] | undefined;
+  /** Those that wait. The model may know one in this wire's form although the request lacks it. */
+  readonly waiting?: ReadonlySet<Tool> | undefined;
   /** In code mode: the tools that `exec`'s description declares. */
   readonly declared?: readonly Tool[] | undefined;
   /** Says what waits behind search, if anything does. */
@@ -51,9 +54,26 @@ function excess(tools: readonly Tool[], maxTools: number, tokenBudget: number | 
 }
 
 export function offerFor(conversation: Conversation, id: WireId, wire: Wire): Offer {
+  const offer = currentOffer(conversation, id, wire);
   const { registry, search } = conversation;
-  const shown = shownTools(registry, conversation);
-  const inCodeMode = registry.config?.features.code_mode === true && shown.some(isCodeTool);
+  if (wire.defers !== "declared" || search.found.size === 0 || !hasDeferredLoading(registry, id)) return offer;
+  // The history refers to each found tool, and the provider refuses a request that does not declare it.
+  const { sent, deferred = [] } = offer;
+  const names = new Set([...sent, ...deferred].map(({ name }) => name));
+  const gone = [...search.found].filter((name) => !names.has(name));
+  if (gone.length === 0 || offer.declared) return offer;
+  // It also refuses a request in which every tool is deferred.
+  const standIns = gone.map((name) => search.standIn(name));
+  return sent.length > 0 ? { ...offer, deferred: [...deferred, ...standIns] } : { sent: standIns };
+}
+
+function currentOffer(conversation: Conversation, id: WireId, wire: Wire): Offer {
+  const { registry, search } = conversation;
+  const visible = shownTools(registry, conversation);
+  const inCodeMode = registry.config?.features.code_mode === true && visible.some(isExec);
+  // With `exec` removed, `wait` has nothing to wait for.
+  const shown =
+    registry.config?.features.code_mode && !inCodeMode ? visible.filter((tool) => !isCodeTool(tool)) : visible;
   const policy = search.policy(registry);
   const maxTools = inCodeMode ? Number.POSITIVE_INFINITY : (wire.maxTools ?? Number.POSITIVE_INFINITY);
   const why = policy === "auto" ? excess(shown, maxTools, search.tokenBudget) : undefined;
@@ -68,17 +88,17 @@ export function offerFor(conversation: Conversation, id: WireId, wire: Wire): Of
   const always = [...shown.filter((tool) => !search.mayWait(tool)), ...(why ? [toolSearch] : [])];
   const note = `${waiting.length} tools wait behind tool_search${why ? `, which turned on because ${why}` : ""}.`;
   if (inCodeMode) return { ...codeOffer(always, conversation), note };
-  if (wire.fixedList) return { sent: [...always, ...(registry.find(callTool.name) ? [] : [callTool])], note };
+  if (wire.fixedList) return { sent: [...always, callToolFor(registry)], note };
 
   const waits = new Set(waiting);
   const found = [...search.found].flatMap((name) => registry.find(name) ?? []).filter((tool) => waits.has(tool));
   if (wire.defers && hasDeferredLoading(registry, id)) {
-    return { sent: always, deferred: wire.defers === "declared" ? waiting : found, note };
+    return { sent: always, deferred: wire.defers === "declared" ? waiting : found, waiting: waits, note };
   }
   // Found tools go last, so that the request's start stays cached. At the wire's limit the oldest make room.
   const over = Math.max(0, always.length + found.length - maxTools);
-  search.evicted = new Set(found.slice(0, over).map(({ name }) => name));
-  return { sent: [...always, ...found.slice(over)], note };
+  search.room = maxTools - always.length;
+  return { sent: [...always, ...found.slice(over)], waiting: waits, note };
 }
 
 const hasDeferredLoading = ({ config }: Registry, id: WireId): boolean =>

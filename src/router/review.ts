@@ -1,13 +1,14 @@
 import { ok } from "../core/result.ts";
 import { type Foreseen, foresee } from "../files/foreseen.ts";
 import { plannerOf, type Workspace } from "../handlers/host.ts";
+import { isCallTool } from "../handlers/search/tools.ts";
 import { assess, declaredIntent, requestFor } from "./approval.ts";
 import type { Conversation } from "./conversation.ts";
 import { permittedTool } from "./permit.ts";
 import { argumentsFor, type Sent } from "./pipeline.ts";
 import type { ApprovalRequest } from "./types.ts";
 
-type SentCall = Sent & { readonly id: string; readonly name: string };
+type SentCall = Sent & { readonly id: string; readonly name: string; readonly parentId?: string };
 
 interface Preview {
   readonly request: ApprovalRequest | undefined;
@@ -46,7 +47,13 @@ async function previewOf(conversation: Conversation, sent: SentCall, foreseen: F
   const tool = permitted.value;
   const args = argumentsFor(tool, sent);
   if (!args.ok) return undefined;
+  if (isCallTool(tool)) {
+    const inner = args.value.value as { name: string; arguments?: unknown };
+    const child = { id: `${sent.id}.1`, parentId: sent.id, name: inner.name, arguments: inner.arguments };
+    return previewOf(conversation, child, foreseen);
+  }
   const { workspace, options } = conversation;
+  const ref = { callId: sent.id, ...(sent.parentId !== undefined && { parentId: sent.parentId }), tool: tool.name };
   try {
     const refined = (await tool.refine?.(args.value.value)) ?? ok(args.value.value);
     if (!refined.ok) return undefined;
@@ -56,7 +63,7 @@ async function previewOf(conversation: Conversation, sent: SentCall, foreseen: F
     const question = await assess(tool, refined.value, intent, options.context, conversation);
     if (!question.ok) return undefined;
     return {
-      request: question.value && requestFor({ callId: sent.id, tool: tool.name }, args.value.value, question.value),
+      request: question.value && requestFor(ref, args.value.value, question.value),
       foreseen: intent.writes ? foresee(foreseen, intent.writes) : foreseen,
     };
   } catch {

@@ -4,11 +4,13 @@ import type { Attempt, CallHost, Invoker } from "./context.ts";
 import { Lifetime } from "./lifetime.ts";
 import { isCodeTool } from "./offer.ts";
 import { shownTools } from "./permit.ts";
+import { isExec } from "./search.ts";
 
 /** The script keeps the context that it started with, whoever waits for it later. */
 export function openScriptLine(attempt: Attempt, invoke: Invoker): ScriptLine {
   const { call, context } = attempt;
-  const canOutlast = call.isTurnless;
+  // With `wait` removed, nobody could collect a cell.
+  const canOutlast = call.isTurnless && call.registry.list().some((tool) => isCodeTool(tool) && !isExec(tool));
   const lifetime = new Lifetime(canOutlast ? call.conversation.lifetime : attempt.lifetime);
   let origin: Origin = call;
   let closed: Promise<void> | undefined;

@@ -5,13 +5,13 @@ import { isObject, type JsonObject } from "../core/json.ts";
 import type { Result } from "../core/result.ts";
 import { clipped } from "../core/words.ts";
 import { type Rank, type Ranker, searchableOf } from "../handlers/search/ranker.ts";
-import { callTool, toolSearch } from "../handlers/search/tools.ts";
+import { callToolFor, toolSearch } from "../handlers/search/tools.ts";
 import type { Registry } from "../registry.ts";
 import { withDefs } from "../schema/node.ts";
 import { declarationOf } from "../spec/declarations.ts";
 import { compiledInput } from "../spec/schemas.ts";
 import { isCallable } from "../spec/tool-spec.ts";
-import type { Tool } from "../tool.ts";
+import { makeTool, type Tool } from "../tool.ts";
 import type { RouterOptions } from "./options.ts";
 
 export interface SearchOptions {
@@ -45,23 +45,28 @@ function indexOf(registry: Registry, ranker: Ranker): Promise<Rank> {
   return index;
 }
 
+/** Code mode's own `exec`, and not an author's tool of that name. */
+export const isExec = (tool: Tool): boolean => tool.spec.kind === "freeform" && tool.capabilities.includes("code-mode");
+
 /** One conversation's side of tool search. */
 export class Search {
   /** The tools that searches gave, oldest first. */
   readonly found: Set<string>;
-  /** Those of them that the last request had no room for. */
-  evicted = new Set<string>();
+  /** How many of them the last request had room for. */
+  room = Number.POSITIVE_INFINITY;
   /** Set once a request's size has turned search on. */
-  forced = false;
+  forced: boolean;
   /** The client's tool list cannot grow, so results carry schemas and `call_tool` makes the calls. */
   listIsFixed: boolean;
   readonly #options: SearchOptions;
   readonly #isOff: boolean;
+  #standIns: Map<string, Tool> | undefined;
 
   constructor({ search = {}, wire }: RouterOptions, found: readonly string[] = []) {
     this.#options = search || {};
     this.#isOff = search === false;
     this.found = new Set(found);
+    this.forced = found.length > 0;
     this.listIsFixed = wire === undefined || wire === "mcp";
   }
 
@@ -79,9 +84,19 @@ export class Search {
 
   /** The tools that search brings with it, which no registry need hold. */
   supplied(name: string, registry: Registry): Tool | undefined {
-    const tool = name === toolSearch.name ? toolSearch : name === callTool.name ? callTool : undefined;
+    const tool = [toolSearch, callToolFor(registry)].find((each) => each.name === name);
     const policy = tool && this.policy(registry);
     return policy === "on" || (policy === "auto" && (this.forced || this.tokenBudget !== undefined)) ? tool : undefined;
+  }
+
+  /** What is declared for a found tool that is now gone or hidden. It tells nothing of the tool, and never runs. */
+  standIn(name: string): Tool {
+    this.#standIns ??= new Map();
+    const description = "This tool is not available now.";
+    const tool =
+      this.#standIns.get(name) ?? makeTool({ kind: "function", name, description, inputSchema: { type: "object" } });
+    this.#standIns.set(name, tool);
+    return tool;
   }
 
   /** False for a tool that is sent whatever happens. */
@@ -97,30 +112,36 @@ export class Search {
     const rank = await indexOf(registry, this.#options.ranker ?? defaultRanker);
     const named = query.split(/[\s,]+/);
     const exact = named.every((name) => name === "" || registry.find(name)) ? named : [];
-    const tools: JsonObject[] = [];
+    const forScripts = registry.config?.features.code_mode === true && shown.some(isExec);
+    const entries = new Map<string, JsonObject>();
     // The index is shared, so it is asked for enough to make up for the tools that this conversation may not see.
     for (const name of new Set([...exact, ...(await rank(query, limit + registry.list().length - waiting.size))])) {
       const tool = registry.find(name);
-      const entry = tool && waiting.has(tool) && tools.length < limit ? this.#entryFor(tool, registry) : undefined;
-      if (!entry) continue;
-      tools.push(entry);
-      this.#keep(name);
+      const entry = tool && waiting.has(tool) && entries.size < limit ? this.#entryFor(tool, forScripts) : undefined;
+      if (entry) entries.set(name, entry);
     }
-    return { tools };
+    this.#keep([...entries.keys()]);
+    return { tools: [...entries.values()] };
   }
 
-  /** A tool that is still loaded keeps its place. One that made room for others goes to the end again. */
-  #keep(name: string): void {
-    if (this.evicted.delete(name)) this.found.delete(name);
-    this.found.add(name);
+  /** Tools keep their places, unless one of these would then be among the oldest, which make room. */
+  #keep(names: readonly string[]): void {
+    for (const name of names) this.found.add(name);
+    const oldest = [...this.found].slice(0, Math.max(0, this.found.size - this.room));
+    if (!oldest.some((name) => names.includes(name))) return;
+    // The best goes last, so it stays even if there is no room for all.
+    for (const name of names.toReversed()) {
+      this.found.delete(name);
+      this.found.add(name);
+    }
   }
 
   /** Gives nothing for a tool that is set aside. */
-  #entryFor({ name, spec }: Tool, registry: Registry): JsonObject | undefined {
+  #entryFor({ name, spec }: Tool, forScripts: boolean): JsonObject | undefined {
     const input = isCallable(spec) ? compiledInput(spec) : undefined;
     if (!input?.ok) return undefined;
     const { description } = spec;
-    if (registry.config?.features.code_mode) return { name, declaration: declarationOf(spec) };
+    if (forScripts) return { name, declaration: declarationOf(spec) };
     if (!this.listIsFixed) return { name, description: clipped(description, BRIEF) };
     const { root, defs } = input.value.normal;
     return { name, description, inputSchema: withDefs(root, defs) as JsonObject };

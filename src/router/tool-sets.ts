@@ -2,7 +2,8 @@ import type { Registry } from "../registry.ts";
 import { describeExec } from "../spec/builtin/code-mode.ts";
 import { isReadOnly, type Tool } from "../tool.ts";
 import { ToolSet, type WireOptions } from "../wire/tool-set.ts";
-import { isCodeTool, type Offer } from "./offer.ts";
+import type { Offer } from "./offer.ts";
+import { isExec } from "./search.ts";
 
 /** How many selections of one registry's tools keep their planned request. */
 const MAX_CACHED = 32;
@@ -25,9 +26,9 @@ export function toolSetFor(offer: Offer, registry: Registry, options: WireOption
 
   const specsOf = (tools: readonly Tool[]): Tool["spec"][] => tools.map((tool) => tool.spec);
   const tools = deferred ? [...sent, ...deferred] : sent;
-  const exec = declared && sent.find((tool) => isCodeTool(tool) && tool.spec.kind === "freeform");
+  const exec = declared && sent.find(isExec);
   const set = new ToolSet(specsOf(tools), options, {
-    names: [...registry.list(), ...sent.filter(({ name }) => !registry.find(name))].map(({ name }) => name),
+    names: [...registry.list(), ...tools.filter(({ name }) => !registry.find(name))].map(({ name }) => name),
     readOnly: new Set(specsOf(tools.filter(isReadOnly))),
     deferred: deferred && new Set(specsOf(deferred)),
     ...(exec && { descriptions: new Map([[exec.spec, describeExec(specsOf(declared), note !== undefined)]]) }),
@@ -35,3 +36,10 @@ export function toolSetFor(offer: Offer, registry: Registry, options: WireOption
   cache.set(registry, [{ key, offer, set }, ...cached.slice(0, MAX_CACHED - 1)]);
   return set;
 }
+
+/** A waiting tool as the model gets it once it is found. It is no request, so it is not cached as one. */
+export const toolSetOfWaiting = ({ spec }: Tool, offer: Offer, registry: Registry, options: WireOptions): ToolSet =>
+  new ToolSet([spec], options, {
+    names: registry.list().map(({ name }) => name),
+    deferred: offer.deferred && new Set([spec]),
+  });

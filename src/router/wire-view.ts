@@ -15,7 +15,7 @@ import type { Conversation } from "./conversation.ts";
 import { type Offer, offerFor } from "./offer.ts";
 import type { Sent } from "./pipeline.ts";
 import { namesFound } from "./search.ts";
-import { toolSetFor } from "./tool-sets.ts";
+import { toolSetFor, toolSetOfWaiting } from "./tool-sets.ts";
 
 /** A call of a response, under its registry name. */
 export interface Incoming extends Sent {
@@ -63,6 +63,17 @@ export class WireView {
     return offerFor(this.#conversation, this.#options.wire, this.#wire);
   }
 
+  /**
+   * The set that has a tool's form on this wire. The history can hold a tool that the request lacks: one that made
+   * room for others, or that was found by another router.
+   */
+  #setWith(name: string, set: ToolSet): ToolSet {
+    const { registry } = this.#conversation;
+    const tool = set.entryOf({ name: set.wireName(name), kind: "function" }) ? undefined : registry.find(name);
+    const offer = tool && this.#offer();
+    return tool && offer?.waiting?.has(tool) ? toolSetOfWaiting(tool, offer, registry, this.#options) : set;
+  }
+
   notes(): Note[] {
     const set = this.toolSet();
     const { note } = this.#offer();
@@ -77,7 +88,7 @@ export class WireView {
     const set = this.toolSet();
     return set.wire.readCalls(response).map((read, index) => {
       const wireCall = read.id === "" ? { ...read, id: madeUpId(read, index, response) } : read;
-      const entry = set.entryOf(wireCall);
+      const entry = set.entryOf(wireCall) ?? this.#setWith(set.originalName(wireCall.name), set).entryOf(wireCall);
       const name = entry?.spec.name ?? set.originalName(wireCall.name);
       const unknown = entry || this.#conversation.find(name) ? undefined : set.unknownTool(wireCall.name);
       const fault = wireCall.fault === undefined ? undefined : fail("invalid-arguments", wireCall.fault);
@@ -105,9 +116,16 @@ export class WireView {
     if (!this.#wire.defers || call.name !== toolSearch.name) return undefined;
     const set = this.toolSet();
     return namesFound(result).flatMap((name) => {
-      const entry = set.entryOf({ name: set.wireName(name), kind: "function" });
-      return entry?.deferred ? [entry] : [];
+      const entry = this.#deferredEntry(name, set);
+      // From now on the history refers to it, also if another router made the search.
+      if (entry) this.#conversation.search.found.add(name);
+      return entry ?? [];
     });
+  }
+
+  #deferredEntry(name: string, set: ToolSet): Declaration | undefined {
+    const entry = this.#setWith(name, set).entryOf({ name: set.wireName(name), kind: "function" });
+    return entry?.deferred ? entry : undefined;
   }
 
   /** Calls and their results as this wire's history. */
@@ -120,11 +138,11 @@ export class WireView {
     );
     const said = turn.map(({ call: { name, arguments: args, signature } }, index): WireCall => {
       // A call that failed, or whose tool is gone, is still history. It is written as it was made, as an object.
-      const lowered = set.lower(name, args);
+      const lowered = this.#setWith(name, set).lower(name, args);
       const form = lowered.ok
         ? lowered.value
         : { name: set.wireName(name), kind: "function" as const, arguments: asObject(args) };
-      return { ...form, id: ids[index] as string, signature };
+      return { ...form, id: ids[index] as string, signature, deferred: this.#deferredEntry(name, set) !== undefined };
     });
     const calls = set.wire.replayable?.(said) ?? said;
     const answers = turn.map(({ result }, index): Answer => ({ call: calls[index] as WireCall, result }));

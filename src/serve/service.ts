@@ -2,7 +2,7 @@ import type { ToolOutput } from "../core/content.ts";
 import { messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { fail, type Result, type ToolError } from "../core/result.ts";
-import { callTool, toolSearch } from "../handlers/search/tools.ts";
+import { callToolFor, toolSearch } from "../handlers/search/tools.ts";
 import type { Registry } from "../registry.ts";
 import { narrowed } from "../router/allow-list.ts";
 import { checkOptions, type RouterOptions } from "../router/options.ts";
@@ -170,7 +170,7 @@ export class Service {
 
   /** Search brings two tools that no registry need hold. */
   #specOf(name: string): ToolSpec | undefined {
-    const supplied = this.#registry.config?.features.tool_search ? [toolSearch, callTool] : [];
+    const supplied = this.#registry.config?.features.tool_search ? [toolSearch, callToolFor(this.#registry)] : [];
     return (this.#registry.find(name) ?? supplied.find((tool) => tool.name === name))?.spec;
   }
 

@@ -209,3 +209,105 @@ test("in code mode, tools that may wait are only declared to scripts", () => {
   expect(chatNames(setUp("gpt-5", { wire: "openai-chat" }, { code_mode: true }))).toEqual(["exec", "wait", "clock"]);
   expect(chatNames(setUp("gpt-6", { wire: "openai-chat" }, {}))).toEqual(["exec", "wait", "tool_search"]);
 });
+
+describe("a history that holds found tools", () => {
+  const labels = { type: "object", additionalProperties: { type: "string" } };
+  const tag = described("tag/it", "Label a thing.", {
+    input: { type: "object", properties: { labels }, required: ["labels"] },
+  });
+  const tagging = { id: "t", name: "tag/it", arguments: { labels: { a: "b" } } };
+
+  test("is whole on Responses, from a router that never searched, and its calls have their namespace", async () => {
+    const call = { id: "s", name: "tool_search", arguments: { query: "label" } };
+    const other = setUp("gemini-2.5-pro", { wire: "gemini" }, undefined, [tag]);
+    const turns = [
+      { call, result: await other.dispatch(call) },
+      { call: tagging, result: await other.dispatch(tagging) },
+    ];
+    const fresh = () => setUp("gpt-5.5", { wire: "openai-responses", strict: true }, {}, [tag]);
+    const router = fresh();
+    const [, output, called] = turns.flatMap((turn) => router.encode([turn]));
+    expect(output.tools).toMatchObject([{ name: "tag_it", strict: true, defer_loading: true }]);
+    expect(called).toMatchObject({ name: "tag_it", namespace: "tag_it" });
+    expect(JSON.parse(called.arguments)).toEqual({ labels: [{ key: "a", value: "b" }] });
+    expect(fresh().calls({ output: [called] })).toEqual([tagging]);
+  });
+
+  test("stays legal on Anthropic when a found tool is hidden or removed", async () => {
+    const features = { tool_search: true, modes: true };
+    const router = setUp("claude-sonnet-4-5", { wire: "anthropic" }, features, [tag]);
+    await found(router, "label");
+    const declared = (each) => each.specs().find(({ name }) => name === "tag_it");
+    const standIn = { description: "This tool is not available now.", defer_loading: true };
+    await router.dispatch({ name: "switch_mode", arguments: { mode_slug: "ask" } });
+    expect(declared(router)).toMatchObject(standIn);
+    expect(errorOf(await router.dispatch(tagging)).kind).toBe("denied");
+    router.replace(router.registry.toBuilder().remove("tag/it").build());
+    expect(declared(router)).toMatchObject(standIn);
+    expect(declared(createRouter(router.registry, { wire: "anthropic", state: router.state() }))).toMatchObject(
+      standIn,
+    );
+    const [answer] = await router.respond({ content: [{ type: "tool_use", id: "t", name: "tag_it", input: {} }] });
+    expect(answer.content[0].is_error).toBe(true);
+  });
+
+  test("at the wire's limit, a search never pushes out what it found, and an older tool is still lifted", async () => {
+    const registry = registryOf([tag, ...many(200)]);
+    const router = createRouter(registry, { wire: "openai-chat", strict: true });
+    router.specs();
+    await found(router, "tag/it", 1);
+    for (let i = 0; i < 127; i++) await found(router, `t${i}`, 1);
+    await found(router, "t0 t199", 2);
+    expect(chatNames(router)).toEqual(expect.arrayContaining(["t0", "t199"]));
+    expect(chatNames(router)).not.toContain("tag_it");
+    const [call] = router.calls(chatCall("tag_it", { labels: [{ key: "a", value: "b" }] }));
+    expect(call.arguments).toEqual(tagging.arguments);
+    expect(await found(createRouter(registry, { wire: "openai-chat", state: router.state() }), "t5", 1)).toEqual([
+      "t5",
+    ]);
+  });
+});
+
+test("review sees through call_tool, and its decision holds", async () => {
+  const router = setUp("gpt-5", { wire: "mcp" }, undefined, [described("pay", "Pay.", { needsApproval: true })]);
+  const request = { name: "call_tool", arguments: { name: "pay" } };
+  const [asked] = await router.review(request);
+  expect(asked).toMatchObject({ tool: "pay", parentId: router.calls(request)[0].id });
+  const [answer] = await router.respond(request, { decisions: [{ ...asked, decision: "once" }] });
+  expect(answer.content).toEqual([{ type: "text", text: "pay {}" }]);
+});
+
+describe("an author's tool with a name of ours", () => {
+  test("call_tool leaves found tools within reach", async () => {
+    const router = setUp("gpt-5", { wire: "mcp" }, undefined, [described("call_tool", "Ring a toolmaker.")]);
+    expect(router.specs().map(({ name }) => name)).toEqual(["tool_search", "call_found_tool"]);
+    expect(textOf(await router.dispatch({ name: "call_found_tool", arguments: { name: "call_tool" } }))).toBe(
+      "call_tool {}",
+    );
+  });
+
+  const replacing = (name) => {
+    const router = setUp("gpt-6", { wire: "openai-chat" }, {});
+    router.replace(
+      router.registry
+        .toBuilder()
+        .remove(name)
+        .add(described(name, "Mine.", { pinned: true }))
+        .build(),
+    );
+    return router;
+  };
+
+  test("exec ends code mode", async () => {
+    const router = replacing("exec");
+    await found(router, "invoice");
+    expect(chatNames(router)).toEqual(["tool_search", "clock", "exec", "sendInvoice"]);
+  });
+
+  test("wait makes a script run to its end", async () => {
+    const input = '// @exec: {"yield_time_ms": 0}\nreturn tools.wait()';
+    expect(textOf(await replacing("wait").dispatch({ name: "exec", arguments: { input } }))).toMatch(
+      /completed[\s\S]*wait \{\}/,
+    );
+  });
+});

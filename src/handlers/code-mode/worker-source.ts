@@ -151,13 +151,32 @@ export const WORKER_SOURCE: string = String.raw`(async () => {
     step(() => toGuest(id).consume((a) => toGuest(answer).consume((b) => enter("resume", a, b))));
   }
 
+  const asBody = (text) => "(async () => {" + text + "\n})";
+  const parses = (text) => {
+    const result = vm.evalCode(asBody(text), "script.js", { type: "global", compileOnly: true });
+    const isValid = !result.error;
+    result.dispose();
+    return isValid;
+  };
+  // Models often end with "main();" or "(async () => { ... })();", as in Node, where the process would wait for it.
+  function withLastCallAwaited(text) {
+    const code = text.replace(/\n\/\/.*/g, (comment) => "\n" + " ".repeat(comment.length - 1)).trimEnd();
+    const last = code.endsWith(";") ? code.length - 1 : code.length;
+    if (code[last - 1] !== ")") return text;
+    const start = [...code.matchAll(/^[\w$(]/gm)].at(-1)?.index ?? 0;
+    const [head, call] = [text.slice(0, start), text.slice(start, last)];
+    if (/^(await|return|const|let|text|console)\b/.test(call)) return text;
+    const awaited = head + ";await(" + call + ")";
+    return parses(text) && parses(head) && parses(awaited) ? awaited : text;
+  }
+
   parentPort.on("message", ({ id, answer }) => {
     used.calls--;
     resume(id, answer);
   });
   parentPort.postMessage({ type: "started" });
   step(() => {
-    const script = vm.evalCode("(async () => {" + source + "\n})", "script.js", { type: "global" });
+    const script = vm.evalCode(asBody(withLastCallAwaited(source)), "script.js", { type: "global" });
     return script.error ? script : enter("start", script.value);
   });
 })()`;

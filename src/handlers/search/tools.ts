@@ -1,4 +1,5 @@
 import { ok } from "../../core/result.ts";
+import type { Registry } from "../../registry.ts";
 import type { Args } from "../../spec/builtin/fields.ts";
 import { callToolSpec, toolSearchSpec } from "../../spec/builtin/tool-search.ts";
 import { makeTool, type Tool, type ToolContext } from "../../tool.ts";
@@ -17,10 +18,17 @@ export const toolSearch: Tool = makeTool(toolSearchSpec, {
   ),
 });
 
-export const callTool: Tool = makeTool(callToolSpec, {
+const callTool: Tool = makeTool(callToolSpec, {
   ...traits,
   timeoutMs: Number.POSITIVE_INFINITY,
   run: planned(({ name, arguments: args }: Args<typeof callToolSpec>) =>
     ok({ intent: { safe: true }, run: (ctx: ToolContext) => ctx.invoke(name, args) }),
   ),
 });
+
+const callFoundTool: Tool = makeTool({ ...callToolSpec, name: "call_found_tool" }, callTool);
+
+/** The tool that calls a found one, under a name that the registry's own tools leave free. */
+export const callToolFor = (registry: Registry): Tool => (registry.find(callTool.name) ? callFoundTool : callTool);
+
+export const isCallTool = (tool: Tool): boolean => tool.run === callTool.run;

@@ -132,8 +132,25 @@ test.each([
   expect(errorOf(await scripted().exec(source)).message).toMatch(message);
 });
 
+test.each([
+  "async function main() {\n  text(await tools.echo());\n}\n\nmain();",
+  "const main = async () => text(await tools.echo())\nmain().catch(console.error)\n// done",
+  "(async () => {\n  text(await tools.echo());\n})();\n",
+  "tools.echo()\n  .then(text);",
+  "const said = await tools.echo();\nif (!said)\nexit();\nelse\nprint(said);\nfunction print(x) { text(x) }",
+  "const said = await tools.echo();\nconst say = text;\nif (said)\nsay(said);",
+  "text(await tools.echo());\nString(`\nf()`)",
+])("waits for the call that ends %j", async (source) => {
+  expect(printed(await scripted([tool("echo", () => "hi")]).run(source))).toBe("hi");
+});
+
+test("reports what a closing main() throws", async () => {
+  const result = await scripted().run("async function main() {\n  await tools.nothing();\n}\nmain();");
+  expect(errorOf(result).message).toMatch(/unknown-tool[\s\S]*script.js:3/);
+});
+
 test("says which calls a script left unfinished", async () => {
-  const result = await scripted([tool("slow", forever)]).run("tools.slow()");
+  const result = await scripted([tool("slow", forever)]).run("const pending = tools.slow()");
   expect(printed(result)).toBe("Unfinished calls were cancelled, so check their effects: slow");
 });
 
