@@ -1,45 +1,49 @@
-// Type-checks each ```ts block of README.md and docs/ as a module of its own, against the built declarations.
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+// Checks the manual: each sample compiles or parses, each `toolrack` call is legal, and no link or page is lost.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { register } from "tsx/esm/api";
+import { blocksOf, deadLinks } from "./docs/markdown.mjs";
+import { sampleChecks } from "./docs/samples.mjs";
+import { typeFaults } from "./docs/typescript.mjs";
+
+register();
+const { createProgram } = await import("../src/cli/program.ts");
+const { withHosts } = await import("../src/cli/hosts.ts");
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const BLOCK = /^[ \t]*(`{3,})(?:ts|typescript)\b.*\n([\s\S]*?)^[ \t]*\1/gm;
+const read = (page) => readFileSync(join(root, page), "utf8");
+const manual = readdirSync(join(root, "docs")).flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []));
+const pages = ["README.md", "sdk/python/README.md", "sdk/ruby/README.md", ...manual];
+const NOT_CODE = ["", "text"];
+const blocks = pages
+  .flatMap((page) => blocksOf(read(page)).map((block) => ({ page, ...block })))
+  .filter(({ language }) => !NOT_CODE.includes(language));
+const isTyped = ({ language }) => language === "ts";
 
-const docs = readdirSync(join(root, "docs"), { recursive: true }).map((name) => join("docs", name));
-const pages = ["README.md", ...docs].filter((page) => page.endsWith(".md") && existsSync(join(root, page)));
-
-// Inside the package, "toolrack" resolves to dist/ through its own `exports`, as it does for a user.
-const work = mkdtempSync(join(root, "doc-samples-"));
-try {
-  let count = 0;
-  for (const page of pages) {
-    const text = readFileSync(join(root, page), "utf8");
-    for (const { 2: code, index } of text.matchAll(BLOCK)) {
-      const file = join(work, `${page}.${++count}.ts`);
-      mkdirSync(dirname(file), { recursive: true });
-      // Leading blank lines make the compiler's line numbers those of the page.
-      writeFileSync(file, "\n".repeat(text.slice(0, index).split("\n").length) + code);
-    }
+const faults = [
+  ...manual
+    .filter((page) => !read("README.md").includes(`](${page})`))
+    .map((page) => `README.md does not list ${page}`),
+  ...pages.flatMap((page) => deadLinks(join(root, page)).map(({ line, link }) => `${page}:${line}: dead link ${link}`)),
+  ...typeFaults(root, blocks.filter(isTyped)),
+];
+const checks = sampleChecks(async () => {
+  const program = createProgram();
+  await withHosts(program, []);
+  return program;
+});
+for (const { page, line, language, code } of blocks.filter((block) => !isTyped(block))) {
+  try {
+    if (!checks[language]) throw new Error(`No check reads "${language}". Add one to scripts/docs/samples.mjs.`);
+    await checks[language](code);
+  } catch (error) {
+    faults.push(`${page}:${line}: ${error.message}`);
   }
-  const compilerOptions = {
-    target: "es2023",
-    module: "nodenext",
-    moduleDetection: "force",
-    types: ["node"],
-    strict: true,
-    skipLibCheck: true,
-    noEmit: true,
-  };
-  // The frameworks are installed apart from the rest.
-  const config = { extends: "../test/external/frameworks/tsconfig.paths.json", compilerOptions };
-  writeFileSync(join(work, "tsconfig.json"), JSON.stringify(config));
-  const tsc = join(root, "node_modules/typescript/bin/tsc");
-  const { status, stdout, stderr } = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: work });
-  process.stderr.write(`${stdout}${stderr}`.replace(/\.md\.\d+\.ts\((\d+),(\d+)\)/g, ".md:$1:$2"));
-  console.log(`${count} samples on ${pages.length} pages: ${status === 0 ? "all compile" : "some do not compile"}`);
-  process.exitCode = status === 0 ? 0 : 1;
-} finally {
-  rmSync(work, { recursive: true, force: true });
 }
+
+for (const fault of faults) console.error(fault);
+console.log(
+  `${blocks.length} samples on ${pages.length} pages: ${faults.length === 0 ? "all is well" : "see the faults above"}`,
+);
+process.exitCode = faults.length === 0 ? 0 : 1;

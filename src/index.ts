@@ -35,6 +35,7 @@ export {
   type Tool,
   type ToolContext,
   type ToolDefinition,
+  type ToolReply,
   toolError,
   toolResult,
 } from "./tool.ts";

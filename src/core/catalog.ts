@@ -13,6 +13,7 @@ export class Catalog<T extends Entry> {
   readonly #byName = new Map<string, T>();
   readonly #byShort = new Map<string, T>();
 
+  /** @internal */
   constructor(noun: string, entries: readonly T[], nameOf: (entry: T) => string) {
     this.#noun = noun;
     this.#entries = Object.freeze([...entries]);

@@ -30,7 +30,7 @@ export class HostRegistry {
     return this;
   }
 
-  /** The host with this id or short name, if there is one. */
+  /** @internal The host with this id or short name, if there is one. */
   find(name: string): HostDescriptor | undefined {
     return this.#catalog.find(name) ?? this.list().find((host) => host.short === name);
   }

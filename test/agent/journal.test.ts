@@ -6,7 +6,7 @@ import { errorOf, unwrap } from "../support/results.ts";
 import { scratch } from "../support/scratch.ts";
 import { fixtureRouter, listStore, stepsRunIn, TALLY, TALLY_OUTPUTS } from "./support.ts";
 
-const SAMPLE = readFileSync("fixtures/formats/journal-v1.jsonl", "utf8");
+const SAMPLE = readFileSync("fixtures/formats/journal-1.jsonl", "utf8");
 const LINES = SAMPLE.split(/(?<=\n)/);
 
 async function recordsIn(dir, ...more) {

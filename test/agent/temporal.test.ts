@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -84,6 +84,13 @@ test("a plan gives the embedded runner's outputs, once for each run id", async (
   expect(results.map(unwrap)).toEqual(Array(3).fill({ runId: "t", outputs: TALLY_OUTPUTS, scratchpad: { total: 4 } }));
   expect(errorOf(await run([TALLY_STEP], { runId: "t" })).kind).toBe("plan-changed");
   expect(stepsRunIn(cwd)).toEqual(["first", "look", "second"]);
+});
+
+test("a workflow input of version 1 resumes where its records end", async () => {
+  const input = JSON.parse(readFileSync("fixtures/formats/temporal-input-1.json", "utf8"));
+  const options = { workflowId: input.runId, taskQueue: "plans", args: [input] };
+  expect((await client.workflow.execute("toolrackPlan", options)).outputs).toEqual(TALLY_OUTPUTS);
+  expect(stepsRunIn(cwd)).toEqual(["look", "second"]);
 });
 
 test("the workers' tools are checked before any step runs", async () => {

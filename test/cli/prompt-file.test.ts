@@ -8,7 +8,7 @@ import { BIN, runCli } from "./run-cli.ts";
 
 test("serve --prompts serves a file's prompts", async () => {
   const client = new Client({ name: "test", version: "1" });
-  const args = [BIN, "serve", "--model", "gpt-5-codex", "--prompts", "fixtures/prompts/review.yaml"];
+  const args = [BIN, "serve", "--model", "gpt-5-codex", "--prompts", "fixtures/formats/prompts-1.yaml"];
   await client.connect(new StdioClientTransport({ command: process.execPath, args }));
   onTestFinished(() => client.close());
   const { messages } = await client.getPrompt({ name: "review", arguments: { diff: "+x" } });

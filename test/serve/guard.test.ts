@@ -145,3 +145,13 @@ test.each([
   expect(message).toContain(why);
   expect(message).not.toContain("hunter2");
 });
+
+test("a token file of version 1 opens", async () => {
+  expect(unwrap(await readTokenFile("fixtures/formats/tokens-1.yaml"))).toEqual({
+    roles: { clerk: ["orders"], reader: ["orders"] },
+    tokens: {
+      "sample-token-of-the-clerk": { role: "clerk" },
+      "sample-token-of-the-reader": { role: "reader", scopes: ["refunds"], capabilities: ["read"] },
+    },
+  });
+});

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { withHosts } from "../../../src/cli/hosts.ts";
+import { createProgram } from "../../../src/cli/program.ts";
+
+function entriesOf(command: Command, path: string): string[] {
+  const choices = (start: string, words: readonly string[] = []) => words.map((word) => `${start} ${word}`);
+  const operands = command.registeredArguments.map((operand) => {
+    const name = `${operand.name()}${operand.variadic ? "..." : ""}`;
+    return operand.required ? ` <${name}>` : ` [${name}]`;
+  });
+  return [
+    path + operands.join(""),
+    ...choices(`${path}, also named`, command.aliases()),
+    ...command.options
+      .filter(({ hidden }) => !hidden)
+      .flatMap(({ flags, long, mandatory, argChoices }) => [
+        `${path} ${flags}${mandatory ? " (required)" : ""}`,
+        ...choices(`${path} ${long} takes`, argChoices),
+      ]),
+    ...command.commands.flatMap((child) => entriesOf(child, `${path} ${child.name()}`)),
+  ];
+}
+
+export async function commandSurface(): Promise<string[]> {
+  const program = createProgram();
+  await withHosts(program, []);
+  return entriesOf(program, program.name());
+}
