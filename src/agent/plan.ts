@@ -6,7 +6,7 @@ import { ok, type Result, type ToolErrorKind } from "../core/result.ts";
 import { findFlaw } from "../schema/inspect.ts";
 import { type Issue, type Path, showIssues } from "../schema/path.ts";
 import { type PlanError, type PlanFailure, stop } from "./plan-error.ts";
-import { mapStrings, piecesOf } from "./references.ts";
+import { asText, mapStrings, piecesOf } from "./references.ts";
 
 /** A refusal, a cancellation and wrong arguments would come back the same, so they are never retried. */
 const RETRIABLE = ["failed", "timeout", "limit", "invalid-output"] as const satisfies readonly ToolErrorKind[];
@@ -69,7 +69,7 @@ export function stepsOf(plan: unknown): Result<readonly Step[], PlanError> {
   const report: Report = (path, message) => void issues.push({ path, message });
   knownKeys(plan, ["steps", "name", "description", "$schema"], report);
   const given: unknown[] = JSON.parse(JSON.stringify(plan.steps));
-  const ids = given.map((step, index) => String((isObject(step) ? step.id : undefined) ?? `step${index + 1}`));
+  const ids = given.map((step, index) => asText((isObject(step) ? step.id : undefined) ?? `step${index + 1}`));
   const steps = given.flatMap((step, index) =>
     stepOf(step, index, ids, (path, message) => report(["steps", index, ...path], message)),
   );
@@ -89,7 +89,7 @@ function stepOf(step: unknown, index: number, ids: readonly string[], report: Re
   }
   knownKeys(step, ["id", "tool", "args", "retry"], report);
   const id = ids[index] as string;
-  if (!STEP_ID.test(id) || Array.isArray(step.id)) report(["id"], "must be up to 80 letters, digits, _ and -");
+  if (!STEP_ID.test(id)) report(["id"], "must be up to 80 letters, digits, _ and -");
   else if (ids.indexOf(id) < index) report(["id"], `"${id}" is already the id of steps[${ids.indexOf(id)}]`);
   if (typeof step.tool !== "string") report(["tool"], "must be the name of a tool");
   const args = (step.args ?? {}) as JsonValue;

@@ -1,4 +1,4 @@
-import { ConfigError } from "../core/errors.ts";
+import { ConfigError, messageOf } from "../core/errors.ts";
 import { getOwn, isObject } from "../core/json.ts";
 import { oneOf, unknownName } from "../core/nearest.ts";
 import { fail, ok, type Result } from "../core/result.ts";
@@ -59,9 +59,9 @@ const NO_VARIABLES = { type: "object", properties: {} };
  */
 export function definePrompt<const S extends object = object>(definition: PromptDefinition<S>): Prompt<ArgsOf<S>> {
   const { name, version, description, variables = NO_VARIABLES, template } = definition;
-  const wrong = (why: string): ConfigError => new ConfigError(`The prompt "${name}": ${why}`);
+  const wrong = (why: string): ConfigError => new ConfigError(`The prompt "${messageOf(name)}": ${why}`);
   for (const key of Object.keys(definition)) {
-    oneOf(`key in the prompt "${name}":`, key, ["name", "version", "description", "variables", "template"]);
+    oneOf(`key in the prompt "${messageOf(name)}":`, key, ["name", "version", "description", "variables", "template"]);
   }
   if (!name || [name, description, template].some((text) => typeof text !== "string")) {
     throw wrong("it needs a name, a description and a template.");

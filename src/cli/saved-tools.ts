@@ -42,5 +42,7 @@ function faultOf(entry: unknown): string | undefined {
   if (!isObject(entry)) return "a tool must be an object.";
   const foreign = entry.inputSchema === undefined && FOREIGN_KEYS.find((key) => key in entry);
   if (foreign) return `"${foreign}" is a provider's key; an MCP tool has "name" and "inputSchema".`;
+  const respelt = entry.inputSchema === undefined && Object.keys(entry).find((key) => /^input[-_]?schema$/i.test(key));
+  if (respelt) return `"${respelt}" must be written "inputSchema".`;
   return typeof entry.name === "string" && entry.name !== "" ? undefined : 'a tool needs a "name".';
 }

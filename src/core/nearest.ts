@@ -1,15 +1,16 @@
 import { distance } from "fastest-levenshtein";
-import { ConfigError } from "./errors.ts";
+import { ConfigError, messageOf } from "./errors.ts";
 
-const folded = (name: string): string => name.toLowerCase().replace(/[\s_./-]/g, "");
+/** A name without its letter case and separators. */
+export const fold = (name: string): string => name.toLowerCase().replace(/[\s_./-]/g, "");
 
 /** The candidate that `name` most likely meant. One that contains the name, or is contained in it, comes first. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
-  const wanted = folded(name.slice(0, 256));
+  const wanted = fold(name.slice(0, 256));
   let best: string | undefined;
   let bestScore = Number.POSITIVE_INFINITY;
   for (const candidate of candidates) {
-    const other = folded(candidate);
+    const other = fold(candidate);
     const edits = distance(wanted, other);
     const overlaps = Math.min(wanted.length, other.length) > 3 && (other.includes(wanted) || wanted.includes(other));
     const score = overlaps ? Math.min(edits, 1 + edits / 1000) : edits;
@@ -28,5 +29,5 @@ export function unknownName(what: string, name: string, candidates: Iterable<str
 /** Gives `value` if it is one of `choices`, and otherwise throws a `ConfigError` that names the nearest. */
 export function oneOf<T extends string>(what: string, value: unknown, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
-  throw new ConfigError(`${unknownName(what, String(value), choices)} The choices are ${choices.join(", ")}.`);
+  throw new ConfigError(`${unknownName(what, messageOf(value), choices)} The choices are ${choices.join(", ")}.`);
 }

@@ -40,7 +40,9 @@ function entriesOf(root: unknown, label: string): ReadonlyMap<string, unknown> {
 /** Where a name is in two tables, the later one wins. */
 function tablesOf(root: Record<string, unknown>): readonly unknown[] {
   const { mcp, mcp_servers, servers, mcpServers } = root;
-  const named = [mcp_servers, servers, mcpServers].filter((table) => table !== undefined);
+  const respelt = Object.entries(root).filter(([key, value]) => /^(mcp[-_]?)?servers$/i.test(key) && !isEntry(value));
+  const exact = [mcp_servers, servers, mcpServers].filter((table) => table !== undefined);
+  const named = exact.length > 0 ? exact : respelt.flatMap(([, table]) => (table === undefined ? [] : [table]));
   if (named.length > 0) return named;
   if (isObject(mcp) && !isEntry(mcp)) return [mcp.servers ?? mcp];
   return Object.values(root).some(isEntry) ? [root] : [];

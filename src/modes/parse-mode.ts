@@ -1,16 +1,22 @@
 // One entry of a `.roomodes` file.
 import { ConfigError, messageOf } from "../core/errors.ts";
 import { deepFreeze, isObject } from "../core/json.ts";
-import { oneOf } from "../core/nearest.ts";
+import { fold, oneOf } from "../core/nearest.ts";
 import { ALL_GROUPS, type Mode } from "./mode.ts";
 
 /** `browser` is older files' word for `network`. `modes` is accepted, and always allowed anyway. */
 const GROUPS = [...ALL_GROUPS, "network", "browser", "modes"] as const;
 const OPTIONAL_TEXT = ["whenToUse", "description", "customInstructions"] as const;
+const KEYS = ["slug", "name", "roleDefinition", "groups", "capabilities", ...OPTIONAL_TEXT];
 
 /** @throws ConfigError that says what is wrong with the entry. */
 export function parseMode(entry: unknown, source: Mode["source"]): Mode {
   if (!isObject(entry)) throw new ConfigError("It must be an object with slug, name, roleDefinition and groups.");
+  // Unknown keys are passed over, so one in the wrong letter case would be lost without a word.
+  for (const key of Object.keys(entry)) {
+    const meant = KEYS.find((known) => fold(known) === fold(key));
+    if (meant && meant !== key) throw new ConfigError(`${key} must be written ${meant}.`);
+  }
   const text = (key: string): string => {
     const value = entry[key];
     if (typeof value === "number" || (typeof value === "string" && value.trim() !== "")) return String(value);

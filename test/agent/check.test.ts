@@ -34,6 +34,8 @@ test.each([
   [{ tool: "tiped" }, 'Did you mean "typed"?'],
   [{ id: "a", tool: "any" }, "already the id of steps[0]"],
   [{ id: "a.b", tool: "any" }, "steps[1].id: must be"],
+  [{ id: { toString: 1 }, tool: "any" }, "steps[1].id: must be"],
+  [{ id: ["b"], tool: "any" }, "steps[1].id: must be"],
   [{ tool: "any", args: [] }, "steps[1].args: must be an object"],
   [{ tool: "any", args: { x: [ref("steps.b")] } }, 'steps[1].args.x[0]: Unknown step "b"'],
   [{ id: "me", tool: "any", args: { x: ref("steps.me") } }, "has not run by then"],
