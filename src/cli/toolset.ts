@@ -45,7 +45,8 @@ export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => v
       if (ofHosts) connections.push(await connect(ofHosts, signal));
       const registryFor = (chosen: ToolsConfig | undefined): Registry => {
         const servers = connections.flatMap((connection) => connection.servers);
-        return withSaved(builderOf(chosen, servers).add(...own), saved).build();
+        const hasModel = chosen !== config || flags.model !== undefined;
+        return withSaved(builderOf(chosen, servers, hasModel).add(...own), saved).build();
       };
       const rebuild = (): Registry => registryFor(config);
       const registry = rebuild();
@@ -59,15 +60,20 @@ export async function withToolset(flags: ToolFlags, job: (toolset: Toolset) => v
   });
 }
 
+/** These change how the user's own tools are reached, so they need no model. */
+const MODEL_FREE: readonly string[] = ["tool_search", "code_mode"];
+const NO_BUILT_INS = { shell_tool: false, plan_tool: false, view_image_tool: false };
+
 function configOf({ model, enable = [], disable = [] }: ToolFlags): ToolsConfig | undefined {
-  if (model === undefined) {
-    if (enable.length + disable.length > 0) throw new ConfigError("--enable and --disable need --model.");
-    return undefined;
-  }
-  if (model.trim() === "") throw new ConfigError("--model is empty. Name a model, such as gpt-5-codex.");
+  const named = [...enable, ...disable];
+  if (model === undefined && named.length === 0) return undefined;
+  if (model === undefined && named.some((feature) => !MODEL_FREE.includes(feature)))
+    throw new ConfigError(`--enable and --disable need --model, except for ${MODEL_FREE.join(" and ")}.`);
+  if (model?.trim() === "") throw new ConfigError("--model is empty. Name a model, such as gpt-5-codex.");
   const both = enable.find((feature) => disable.includes(feature));
   if (both !== undefined) throw new ConfigError(`"${both}" is given to both --enable and --disable.`);
-  const features = Object.fromEntries([...enable, ...disable].map((feature) => [feature, enable.includes(feature)]));
+  const features = Object.fromEntries(named.map((feature) => [feature, enable.includes(feature)]));
+  if (model === undefined) return toolsConfig({ model: UNKNOWN_FAMILY.id, features: { ...NO_BUILT_INS, ...features } });
   const config = toolsConfig({ model, features });
   if (config.family.id === UNKNOWN_FAMILY.id) {
     say(`Unknown model ${JSON.stringify(model)}: it gets the default tools. "toolrack models" lists the families.`);
@@ -89,8 +95,10 @@ async function connect(source: string | object, signal: AbortSignal): Promise<Mc
   return connection;
 }
 
-const builderOf = (config: ToolsConfig | undefined, mcp: readonly McpServer[]): RegistryBuilder =>
-  config ? buildSpecs(config, { mcp }) : RegistryBuilder.empty().add(...mcpTools(mcp));
+const builderOf = (config: ToolsConfig | undefined, mcp: readonly McpServer[], hasModel: boolean): RegistryBuilder =>
+  config && hasModel
+    ? buildSpecs(config, { mcp })
+    : (config ? buildSpecs(config) : RegistryBuilder.empty()).add(...mcpTools(mcp));
 
 interface SavedTool {
   readonly file: string;
