@@ -14,13 +14,25 @@ const sourceOf = (output) => output.replace(/^(\.\/)?dist\//, "src/").replace(/\
 const entries = [...Object.values(manifest.exports).flatMap((entry) => entry.default ?? []), manifest.bin.toolrack];
 
 // TypeBox is 700 modules and imports several times as slowly as Ajv. jsonc-parser's UMD build breaks users' bundlers.
-// `--help` loads the host registry, and with it the tiny fastest-levenshtein.
-const BUNDLED = ["typebox", "jsonc-parser", "fastest-levenshtein"];
+// `--help` loads the host registry, and with it the tiny fastest-levenshtein. The root loads ts-pattern and Ajv, and
+// most of the time that they take goes on finding and reading their files.
+const BUNDLED = ["typebox", "jsonc-parser", "fastest-levenshtein", "ts-pattern", "ajv", "ajv-formats"];
 const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
   (name) => !BUNDLED.includes(name),
 );
 
-const { outputFiles } = await build({
+// An `import` of these two runs all their lazy getters, and so loads streams and Web Crypto, which the root never uses.
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(fs|crypto)$/ }, ({ path }) => ({ path, namespace: "builtin" }));
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
+    }));
+  },
+};
+
+const { outputFiles, metafile } = await build({
   absWorkingDir: root,
   // Temporal bundles the workflow by its path, so it is a file of its own though no user imports it.
   entryPoints: [...entries.map(sourceOf), "src/agent/temporal/workflow.ts"],
@@ -35,6 +47,8 @@ const { outputFiles } = await build({
   external,
   define: hostFolders,
   mainFields: ["module", "main"],
+  plugins: [lazyBuiltins],
+  metafile: true,
   write: false,
 });
 outputFiles.push(...(await buildConsolePage(root)));
@@ -45,12 +59,16 @@ for (const { path, contents } of outputFiles) {
   writeFileSync(`${path}.${process.pid}`, contents);
   renameSync(`${path}.${process.pid}`, path);
 }
-const licenceOf = (name) => {
-  const folder = join(root, "node_modules", name);
+const licenceOf = (path) => {
+  const [folder, name] = [join(root, path), path.split("node_modules/").at(-1)];
   const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
   return `${name}\n\n${readFileSync(join(folder, file), "utf8")}`;
 };
-writeFileSync(join(dist, "BUNDLED-LICENSES.txt"), [...BUNDLED, ...PAGE_PACKAGES].map(licenceOf).join("\n\n"));
+const packages = new Set([
+  ...Object.keys(metafile.inputs).flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+  ...PAGE_PACKAGES.map((name) => `node_modules/${name}`),
+]);
+writeFileSync(join(dist, "BUNDLED-LICENSES.txt"), [...packages].sort().map(licenceOf).join("\n\n"));
 chmodSync(join(root, manifest.bin.toolrack), 0o755);
 
 if (!process.argv.includes("--js")) {

@@ -28,6 +28,14 @@ const FAULTS: Readonly<Record<string, string>> = {
  */
 export function parseUserJson(text: string, label: string, { uniqueKeys = false } = {}): Result<unknown> {
   if (text.trim() === "") return fail("failed", `${label} is empty. It should hold JSON.`);
+  // Text this short cannot nest too deeply, and most of it is plain JSON.
+  if (!uniqueKeys && text.length <= 2 * MAX_DEPTH) {
+    try {
+      return ok(JSON.parse(text));
+    } catch {
+      // The reader below takes more, and words the error.
+    }
+  }
   const top: unknown[] = [];
   const open: (unknown[] | Record<string, unknown>)[] = [top];
   let key = "";

@@ -24,7 +24,8 @@ export class Backlog {
       return;
     }
     this.#bytes += bytes;
-    this.#timer ??= setTimeout(() => this.#giveUp(), this.#limits.stallMs).unref();
+    const { stallMs } = this.#limits;
+    if (Number.isFinite(stallMs)) this.#timer ??= setTimeout(() => this.#giveUp(), stallMs).unref();
     write(() => {
       this.#bytes -= bytes;
       if (this.#bytes > 0) this.#timer?.refresh();

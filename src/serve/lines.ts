@@ -29,11 +29,12 @@ export class Lines {
       this.endLine();
       start = end + 1;
     }
-    this.#add(chunk.subarray(start));
+    if (start < chunk.length) this.#add(chunk.subarray(start));
   }
 
   endLine(): void {
-    const [line, head] = [Buffer.concat(this.#parts), this.#head];
+    const line = this.#parts.length === 1 ? (this.#parts[0] as Buffer) : Buffer.concat(this.#parts);
+    const head = this.#head;
     [this.#parts, this.#bytes, this.#head] = [[], 0, undefined];
     if (head) this.#handlers.oversized(head, line);
     else if (line.some((byte) => byte > 0x20)) this.#handlers.line(line);

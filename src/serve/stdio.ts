@@ -1,4 +1,3 @@
-import { MAX_TIMER_MS } from "../core/limits.ts";
 import { FLUSH_MS, tooLarge } from "./limits.ts";
 import { Lines } from "./lines.ts";
 import type { Backend, Listener } from "./listener.ts";
@@ -25,7 +24,7 @@ export function listenOnStdio({ face, limits }: Backend, onEnd: () => void): Lis
     onEnd();
   };
   // A host that is suspended or in a debugger comes back, and could not reconnect.
-  const patient = { ...limits, stallMs: MAX_TIMER_MS };
+  const patient = { ...limits, stallMs: Number.POSITIVE_INFINITY };
   const connection: RpcConnection = new RpcConnection({ face, limits: patient }, PARENT, {
     write: (text, taken) => claim.write(`${text}\n`, taken),
     end: () => claim.write("", ended),

@@ -27,7 +27,7 @@ export function decodeStrictJson(input: string | Uint8Array): Result<unknown> {
 
 export function inspectJson(input: string | Uint8Array): Result<Inspected> {
   if (typeof input !== "string" && !isUtf8(input)) return refuse("is not UTF-8");
-  const text = typeof input === "string" ? input.replace(/^\uFEFF/, "") : new TextDecoder().decode(input);
+  const text = (typeof input === "string" ? input : textOf(input)).replace(/^\uFEFF/, "");
   try {
     const fault = scan(text);
     return fault?.error.kind === "limit" ? fault : ok({ value: JSON.parse(text), fault });
@@ -35,6 +35,9 @@ export function inspectJson(input: string | Uint8Array): Result<Inspected> {
     return refuse(`is not valid (${messageOf(error).slice(0, 200)})`);
   }
 }
+
+const textOf = ({ buffer, byteOffset, byteLength }: Uint8Array): string =>
+  Buffer.from(buffer, byteOffset, byteLength).toString();
 
 const refuse = (why: string): Failure => fail("invalid-arguments", `The JSON ${why}.`);
 
