@@ -1,6 +1,7 @@
 // Tools as TypeScript declarations, which is how a model sees them in code mode.
 
 import { DEFS, type Normal } from "../schema/node.ts";
+import { givesSessionResult, SESSION_RESULT_TYPE } from "./builtin/session-result.ts";
 import { commentLine, memberName, remarksOf, typeText } from "./declarations-types.ts";
 import { compiledInput, compiledOutput } from "./schemas.ts";
 import { type CallableSpec, isCallable, type ToolSpec } from "./tool-spec.ts";
@@ -48,7 +49,8 @@ function method(spec: CallableSpec, aliases: Aliases): string {
     if (rules && rules !== spec.description) remarks.push(`@param args ${rules}`);
   }
   const output = compiledOutput(spec)?.normal;
-  const result = output ? rootType(output, `${spec.name}_result`, aliases) : "unknown";
+  const untyped = givesSessionResult(spec) ? SESSION_RESULT_TYPE : "unknown";
+  const result = output ? rootType(output, `${spec.name}_result`, aliases) : untyped;
   if (output && remarksOf(output.root)) remarks.push(`@returns ${remarksOf(output.root)}`);
   return `${commentLine(remarks.join("\n"), INDENT)}${INDENT}${memberName(spec.name)}(${parameter}): Promise<${result}>;\n`;
 }

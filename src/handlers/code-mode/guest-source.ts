@@ -23,8 +23,17 @@ export const GUEST_SOURCE: string = String.raw`(send, callsInFlight) => {
   const explain = (error) => {
     if (!(error instanceof Error)) return "Uncaught " + show(error);
     const frames = String(error.stack).split("\n").filter((frame) => frame.includes("script.js:")).slice(0, 5);
-    return [error.name + (error.kind ? " (" + error.kind + ")" : "") + ": " + error.message, ...frames].join("\n");
+    return [error.name + (error.kind ? " (" + error.kind + ")" : "") + ": " + error.message, ...frames, ...adviceOn(error)].join("\n");
   };
+  const adviceOn = (error) => {
+    if (error instanceof SyntaxError && !isStarted)
+      return ["Nothing ran. Send plain JavaScript, with no import, export or type annotations."];
+    const name = error instanceof ReferenceError && /^'(.+)' is not defined/.exec(error.message)?.[1];
+    if (name && isListed(name)) return ["Call it as tools." + name + "(args)."];
+    const isOfHost = /^(require|process|Buffer|fetch|fs|URL|URLSearchParams|TextEncoder|TextDecoder|atob|btoa|structuredClone|Intl|crypto)$/;
+    return name && isOfHost.test(name) ? ["A script has no Node or web APIs. Use tools, or the language itself."] : [];
+  };
+  let isStarted = false;
 
   const waiting = new Map();
   const queued = [];
@@ -76,7 +85,7 @@ export const GUEST_SOURCE: string = String.raw`(send, callsInFlight) => {
       getOwnPropertyDescriptor: (_, name) => (isListed(name) ? { value: method(name), enumerable: true, configurable: true } : undefined),
     }),
     text: print,
-    console: { log: print, info: print, warn: print, error: print, debug: print },
+    console: { log: print, info: print, warn: print, error: print, debug: print, dir: (value) => print(value), table: (value) => print(value) },
     image,
     store: (key, value) => void send("store", String(key), stringify(value, plain) ?? ""),
     load: (key) => {
@@ -102,6 +111,7 @@ export const GUEST_SOURCE: string = String.raw`(send, callsInFlight) => {
   return {
     failed,
     start: (script) => {
+      isStarted = true;
       script().then((value) => {
         if (value !== undefined) print(value);
         send("end");

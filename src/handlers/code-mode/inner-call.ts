@@ -1,5 +1,6 @@
 import { type ToolOutput, textOf } from "../../core/content.ts";
 import { fail, ok, type Result } from "../../core/result.ts";
+import { givesSessionResult, sessionResultOf } from "../../spec/builtin/session-result.ts";
 import { identifierOf } from "../../spec/declarations.ts";
 import type { ScriptLine } from "../host.ts";
 
@@ -20,5 +21,7 @@ export async function innerCall(line: ScriptLine, name: string, json: string): P
   const args: unknown = JSON.parse(json);
   const isRawText = typeof args === "string" && tool?.spec.kind === "freeform";
   const result = await line.invoke(tool?.name ?? name, isRawText ? { input: args } : args);
-  return result.ok ? ok(scriptValue(result.value)) : result;
+  if (!result.ok) return result;
+  const value = scriptValue(result.value);
+  return ok(typeof value === "string" && tool && givesSessionResult(tool.spec) ? sessionResultOf(value) : value);
 }

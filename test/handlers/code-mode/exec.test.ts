@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { toolResult } from "../../../src/index.ts";
+import { declarationOf } from "../../../src/spec/declarations.ts";
 import { forever, gate, tool } from "../../router/tools.ts";
 import { errorOf, textOf, unwrap } from "../../support/results.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -128,6 +129,9 @@ test.each([
   ["throw { code: 7 }", /Uncaught {"code":7}/],
   ['// @exec: {"yield": 1}', /yield_time_ms and max_output_tokens/],
   [" ", /empty/],
+  ['import fs from "fs"', /Nothing ran.*no import/],
+  ['require("fs")', /no Node or web APIs/],
+  ['await exec_command({ cmd: "ls" })', /Call it as tools.exec_command/],
 ])("explains the failure of %j", async (source, message) => {
   expect(errorOf(await scripted().exec(source)).message).toMatch(message);
 });
@@ -142,6 +146,16 @@ test.each([
   "text(await tools.echo());\nString(`\nf()`)",
 ])("waits for the call that ends %j", async (source) => {
   expect(printed(await scripted([tool("echo", () => "hi")]).run(source))).toBe("hi");
+});
+
+test("gives a command's result as an object, as its declaration says", async () => {
+  const router = scripted([], { sandbox: "danger-full-access" });
+  const result = await router.run(`
+    const { session_id } = await tools.exec_command({ cmd: "read x; echo $x; exit 3", login: false, yield_time_ms: 0 });
+    const { output, exit_code } = await tools.write_stdin({ session_id, chars: "hi\\n", yield_time_ms: 50000 });
+    console.table({ output, exit_code });`);
+  expect(JSON.parse(printed(result))).toEqual({ output: "hi\n", exit_code: 3 });
+  expect(declarationOf(router.registry.get("write_stdin").spec)).toContain("Promise<{ output: string; exit_code?");
 });
 
 test("reports what a closing main() throws", async () => {
