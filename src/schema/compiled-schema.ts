@@ -1,6 +1,7 @@
 import type { ErrorObject } from "ajv";
 import { messageOf } from "../core/errors.ts";
 import { fail, ok, type Result } from "../core/result.ts";
+import type { Dialect, Lowered } from "./dialect.ts";
 import { type Normal, SchemaFault } from "./node.ts";
 import { normalise } from "./normalise.ts";
 import { compileValidator, type Validator } from "./validate.ts";
@@ -8,6 +9,8 @@ import { compileValidator, type Validator } from "./validate.ts";
 /** A schema that was normalised once. Its validator is compiled on first use. */
 export class CompiledSchema {
   readonly normal: Normal;
+  /** What `lowerSchema` has made of it so far. */
+  lowerings: readonly { readonly dialect: Dialect; readonly lowered: Result<Lowered> }[] = [];
   #validator: Validator | SchemaFault | undefined;
 
   private constructor(normal: Normal) {

@@ -20,7 +20,8 @@ export class Cursor {
   }
 
   leave(key?: string): void {
-    this.#trail.length -= key === undefined ? 1 : 2;
+    this.#trail.pop();
+    if (key !== undefined) this.#trail.pop();
   }
 
   moveTo(reference: string): void {
@@ -28,17 +29,21 @@ export class Cursor {
   }
 
   type(node: Node, value: unknown): void {
-    const named = (name: unknown): JsonType | "any" =>
-      TYPE_NAMES.get(name as string) ??
-      TYPE_NAMES.get(typeof name === "string" || name === null ? String(name).toLowerCase() : "?") ??
-      this.#unreadable(`has the unknown type ${typeof name === "string" ? `"${name.slice(0, 80)}"` : typeof name}`);
     if (!Array.isArray(value)) {
-      const type = named(value);
+      const type = this.#typeNamed(value);
       if (type !== "any") node.type = type;
       return;
     }
-    const types = [...new Set(value.map(named))];
+    const types = [...new Set(value.map((name) => this.#typeNamed(name)))];
     if (types.length > 0 && !types.includes("any")) node.type = (types.length === 1 ? types[0] : types) as JsonType[];
+  }
+
+  #typeNamed(name: unknown): JsonType | "any" {
+    return (
+      TYPE_NAMES.get(name as string) ??
+      TYPE_NAMES.get(typeof name === "string" || name === null ? String(name).toLowerCase() : "?") ??
+      this.#unreadable(`has the unknown type ${typeof name === "string" ? `"${name.slice(0, 80)}"` : typeof name}`)
+    );
   }
 
   names(key: string, value: unknown): string[] {
@@ -46,6 +51,10 @@ export class Cursor {
       this.#unreadable(`has a ${key} that is not a list of names`);
     }
     return value.map((name) => this.text(name));
+  }
+
+  namesByName(key: string, value: object): Record<string, string[]> {
+    return Object.fromEntries(Object.entries(value).map(([name, list]) => [name, this.names(key, list)]));
   }
 
   number(key: string, value: unknown): number {
@@ -73,6 +82,10 @@ export class Cursor {
           ? null
           : this.#unreadable("holds a value that is not JSON");
     }
+    return this.#compound(value, depth);
+  }
+
+  #compound(value: object, depth: number): JsonValue {
     checkDepth(depth);
     if (Array.isArray(value)) return value.map((each) => this.literal(each, depth + 1));
     return Object.fromEntries(Object.entries(value).map(([k, each]) => [this.text(k), this.literal(each, depth + 1)]));

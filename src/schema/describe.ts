@@ -79,13 +79,13 @@ export class Describer {
 }
 
 /** What a node says that is no constraint, for a dialect that has only `description` to say it in. */
-export function annotationsOf({
-  description,
-  default: fallback,
-  examples,
-  deprecated,
-  readOnly,
-}: Node): string | undefined {
+export const annotationsOf = (node: Node): string | undefined => withExtras(node.description, node);
+
+/** `description`, and then the node's other annotations in words. */
+export function withExtras(
+  description: string | undefined,
+  { default: fallback, examples, deprecated, readOnly }: Node,
+): string | undefined {
   let text = description;
   if (fallback !== undefined) {
     const shown = json(fallback);

@@ -1,6 +1,7 @@
-import { annotationsOf, Describer, joined } from "./describe.ts";
+import type { Codec, Place } from "./codec.ts";
+import { annotationsOf, Describer, joined, withExtras } from "./describe.ts";
 import type { ClosedDialect, Lowered, WireSchema } from "./dialect.ts";
-import { TEXT } from "./form.ts";
+import { type Form, TEXT } from "./form.ts";
 import { lift } from "./form-lift.ts";
 import { locate } from "./form-locate.ts";
 import { lower } from "./form-lower.ts";
@@ -8,33 +9,69 @@ import { decodeStrings } from "./form-repair.ts";
 import { lowerList, lowerMap, lowerObject, withRequiredListed } from "./lower-containers.ts";
 import { lowerScalar } from "./lower-scalar.ts";
 import { nodeOf } from "./merge.ts";
-import { ANY, DEFS, type Node, type Normal, type NoteKind, type SchemaNote, withDefs } from "./node.ts";
+import { ANY, type Node, type Normal, type NoteKind, type SchemaNote, withDefs } from "./node.ts";
 import { described, freeKey, NULL_PART, type Part, taggedPart, unionPart } from "./part.ts";
+import type { Path } from "./path.ts";
 import { rootObject } from "./root.ts";
 import { isScalar, keysOf, propertyOf, restOf, type Shape, unwrapped } from "./shape.ts";
-import { Shapes } from "./shapes.ts";
+import { isOwnShape, Shapes } from "./shapes.ts";
 import { Sharing } from "./sharing.ts";
 import { distinguishable, isMap } from "./variants.ts";
 
-/** Lowers to a closed dialect, in one pass that also yields the codec for its values. */
+/** Lowers to a closed dialect, with the codec for its values. */
 export function lowerClosed(normal: Normal, dialect: ClosedDialect): Lowered {
+  const { schema, notes } = lowerRoot(normal, dialect);
+  return { schema, codec: new FormCodec(normal, dialect), notes };
+}
+
+/** One pass yields both the schema and the form of its values, so the two cannot disagree. */
+function lowerRoot(normal: Normal, dialect: ClosedDialect): Omit<Lowered, "codec"> & { readonly form: Form } {
   const lowering = new Lowering(normal, dialect);
   const { shapes, describer, notes } = lowering;
   const root = withRequiredListed(rootObject(shapes, notes, "closed"), shapes);
   const object = lowerObject(root, 0, "#", lowering);
-  const said = [lowering.annotations(normal.root), object.schema.description, describer.tell(root.told)];
-  const description = [...said, describer.definitions()].reduce(joined);
-  const { form } = object;
-  return {
-    schema: withDefs(description ? { ...object.schema, description } : object.schema, lowering.sharing.defs),
-    codec: {
-      lift: (wire) => lift(form, wire),
-      lower: (value) => lower(form, value),
-      locate: (wire, path) => locate(form, wire, path),
-      decodeStrings: (wire, found) => decodeStrings(form, wire, found),
-    },
-    notes,
-  };
+  const said = [
+    lowering.annotations(normal.root),
+    object.schema.description,
+    describer.tell(root.told),
+    describer.definitions(),
+  ];
+  const description = said.reduce(joined);
+  if (description) object.schema.description = description;
+  return { schema: withDefs(object.schema, lowering.sharing.defs), form: object.form, notes };
+}
+
+/** Few of a request's tools are ever called, so the form is not kept: the pass runs again at the first call. */
+class FormCodec implements Codec {
+  readonly #normal: Normal;
+  readonly #dialect: ClosedDialect;
+  #known: Form | undefined;
+
+  constructor(normal: Normal, dialect: ClosedDialect) {
+    this.#normal = normal;
+    this.#dialect = dialect;
+  }
+
+  get #form(): Form {
+    this.#known ??= lowerRoot(this.#normal, this.#dialect).form;
+    return this.#known;
+  }
+
+  lift(wire: unknown): unknown {
+    return lift(this.#form, wire);
+  }
+
+  lower(value: unknown): unknown {
+    return lower(this.#form, value);
+  }
+
+  locate(wire: unknown, path: Path): Place {
+    return locate(this.#form, wire, path);
+  }
+
+  decodeStrings(wire: unknown, found: Path[]): unknown {
+    return decodeStrings(this.#form, wire, found);
+  }
 }
 
 const TYPE_COUNT = 6;
@@ -65,11 +102,15 @@ export class Lowering {
   }
 
   annotations(node: Node): string | undefined {
-    return [...new Set(this.shapes.conjuncts(node).map(annotationsOf))].reduce(joined);
+    const conjuncts = this.shapes.conjuncts(node);
+    return conjuncts.length === 1 ? annotationsOf(node) : [...new Set(conjuncts.map(annotationsOf))].reduce(joined);
   }
 
   part(node: Node, depth: number, path: string, ref?: string): Part {
     this.shapes.spend(1);
+    if (ref === undefined && isScalar(node as Shape) && isOwnShape(node)) {
+      return this.#scalar(node, path, true, annotationsOf(node));
+    }
     const inner = unwrapped(node);
     if (inner) {
       const target = inner.ref === undefined ? (inner.node as Node) : this.shapes.target(inner.ref);
@@ -78,14 +119,17 @@ export class Lowering {
       const text = annotationsOf(node);
       return text === target.description && !part.schema.$ref ? whole : described(whole, text, this.dialect);
     }
+    return this.#sharedPart(node, depth, path, ref);
+  }
+
+  #sharedPart(node: Node, depth: number, path: string, ref: string | undefined): Part {
     const alternatives = this.shapes.of(node);
     const build = (): Part =>
       described(this.#alternatives(node, alternatives, depth, path), this.annotations(node), this.dialect);
     const shared = ref !== undefined && (this.shapes.normal.uses.get(ref) ?? 0) > 1;
-    if (ref === undefined && (Object.keys(node).length === 0 || alternatives.every(isScalar))) return build();
-    const name = ref?.slice(DEFS.length) ?? path.slice(path.lastIndexOf("/") + 1);
+    if (ref === undefined && (alternatives.every(isScalar) || Object.keys(node).length === 0)) return build();
     return (
-      this.sharing.use(node, depth, name, shared, build) ?? this.text(ref === undefined ? node : { $ref: ref }, path)
+      this.sharing.use(node, depth, path, shared, build) ?? this.text(ref === undefined ? node : { $ref: ref }, path)
     );
   }
 
@@ -103,7 +147,14 @@ export class Lowering {
     if (depth >= this.dialect.maxDepth && !all.every(isScalar)) return this.text(node, path);
     if (all.length === 1)
       return this.#shape(isScalar(only) ? only : withRequiredListed(only, this.shapes), depth, path, true);
+    if (!isScalarOrNull(all)) return this.#union(all, depth, path);
+    return unionPart(
+      [this.#branch(only, depth, path, true), this.#branch(all[1] as Shape, depth, path, true)],
+      this.dialect,
+    );
+  }
 
+  #union(all: readonly Shape[], depth: number, path: string): Part {
     const vague = all.filter((shape) => shape.vague);
     const admitsAnything = new Set(vague.map((shape) => shape.type)).size === TYPE_COUNT;
     const meant = all.filter((shape) => !shape.vague || (admitsAnything && isScalar(shape)));
@@ -151,12 +202,8 @@ export class Lowering {
 
   #shape(shape: Shape, depth: number, path: string, alone: boolean, isBranch = false): Part {
     let part: Part;
-    if (isScalar(shape)) {
-      const scalar = lowerScalar(shape, this.dialect, alone);
-      if (scalar.form.kind === "words") this.note(path, "re-encoded", "The enum's numbers travel as text.");
-      this.noteMoved(path, scalar.moved);
-      part = scalar;
-    } else if (!this.#hasRoom(shape, depth)) return this.text(nodeOf(shape), path);
+    if (isScalar(shape)) part = this.#scalar(shape, path, alone);
+    else if (!this.#hasRoom(shape, depth)) return this.text(nodeOf(shape), path);
     else part = (shape.type === "array" ? lowerList : isMap(shape) ? lowerMap : lowerObject)(shape, depth, path, this);
 
     const rules = shape.told && this.describer.tell(shape.told);
@@ -164,8 +211,18 @@ export class Lowering {
       this.note(path, "described", "Rules that this wire has no keyword for are in the description, and checked here.");
       part = { ...part, schema: { ...part.schema, description: joined(part.schema.description, rules) } };
     }
-    const extras = isBranch && !shape.vague ? annotationsOf({ ...shape, description: undefined }) : undefined;
+    const extras = isBranch && !shape.vague ? withExtras(undefined, shape) : undefined;
     return described(part, joined(shape.about, extras), this.dialect);
+  }
+
+  #scalar(shape: Shape, path: string, alone: boolean, text?: string): Part {
+    const scalar = lowerScalar(shape, this.dialect, alone);
+    if (scalar === NULL_PART) return described(scalar, text, this.dialect);
+    if (scalar.form.kind === "words") this.note(path, "re-encoded", "The enum's numbers travel as text.");
+    this.noteMoved(path, scalar.moved);
+    // Nothing else holds the schema yet, so it needs no copy.
+    if (text) scalar.schema.description = joined(text, scalar.schema.description);
+    return scalar;
   }
 
   #hasRoom(shape: Shape, depth: number): boolean {
@@ -180,6 +237,19 @@ export class Lowering {
       return false;
     return depth + 1 + (restOf(shape).length > 0 ? entries : 0) <= maxDepth;
   }
+}
+
+/** The commonest union, whose branches need no telling apart. */
+function isScalarOrNull(all: readonly Shape[]): boolean {
+  const [first, second] = all as [Shape, Shape];
+  return (
+    all.length === 2 &&
+    isScalar(first) &&
+    first.type !== "null" &&
+    second.type === "null" &&
+    !first.vague &&
+    !second.vague
+  );
 }
 
 function withoutCopies(parts: readonly Part[]): Part[] {

@@ -8,7 +8,7 @@ import type { Lowering } from "./lower-closed.ts";
 import { constrain } from "./lower-scalar.ts";
 import { itemOf } from "./merge.ts";
 import { ANY, type Node, pointerStep } from "./node.ts";
-import { described, freeKey, objectSchema, orNull, type Part, unionSchema } from "./part.ts";
+import { described, freeKey, objectSchema, orNull, type Part, unionSchema, withSchema } from "./part.ts";
 import { renamedKeys, standsFor } from "./rename.ts";
 import { isFreeForm, keysOf, patternsOf, propertyOf, restOf, type Shape } from "./shape.ts";
 import type { Shapes } from "./shapes.ts";
@@ -88,32 +88,38 @@ const takesAnything = (shape: Shape): boolean =>
 export function lowerObject(shape: Shape, depth: number, path: string, lowering: Lowering): Part {
   const { dialect, shapes } = lowering;
   const keys = keysOf(shape);
-  const renamed = renamedKeys(
-    keys,
-    { rootKey: depth === 0 ? dialect.rootKey : dialect.nestedKey },
-    lowering.notes,
-    path,
-  );
+  const renamed = renamedKeys(keys, depth === 0 ? dialect.rootKey : dialect.nestedKey, lowering.notes, path);
   const total = dialect.optional === "null";
   const required = new Set(shape.required);
   const properties: Record<string, WireSchema> = {};
   const fields: Field[] = [];
+  const wireRequired: string[] = [];
   let height = 0;
   for (const key of keys) {
-    const node = propertyOf(shape, key) as Node;
-    if (shapes.of(node).length === 0) continue;
+    const node = shape.properties?.[key] as Node;
+    const alternatives = shapes.of(node);
+    if (alternatives.length === 0) continue;
     const at = `${path}/properties/${pointerStep(key)}`;
     const wireKey = renamed.get(key) ?? key;
-    const { part, ...nulls } =
-      total && !required.has(key)
-        ? optionalAsNull(node, shape, depth + 1, at, lowering)
-        : { part: lowering.part(node, depth + 1, at), nullIsAbsent: false };
+    const isRequired = required.has(key);
+    const nullIsAbsent = total && !isRequired;
+    const optional = nullIsAbsent ? optionalAsNull(node, alternatives, shape, depth + 1, at, lowering) : undefined;
+    const part = optional?.part ?? lowering.part(node, depth + 1, at);
     setOwn(properties, wireKey, (wireKey === key ? part : described(part, standsFor(key), dialect)).schema);
-    const values = depth > 0 && required.has(key) ? literalsOf(node, shapes) : undefined;
-    fields.push({ key, wireKey, form: part.form, required: required.has(key), values, ...nulls });
+    const values = depth > 0 && isRequired ? literalsOf(node, shapes) : undefined;
+    fields.push({
+      key,
+      wireKey,
+      form: part.form,
+      required: isRequired,
+      values,
+      nullIsAbsent,
+      nullTag: optional?.nullTag,
+      nullIsDefault: optional?.nullIsDefault,
+    });
+    if (total || isRequired) wireRequired.push(wireKey);
     height = Math.max(height, part.height);
   }
-  const wireRequired = fields.filter((field) => total || field.required).map((field) => field.wireKey);
   if (total && fields.some((field) => !field.required)) {
     lowering.note(path, "re-encoded", "Optional fields are required on the wire, and null stands for their absence.");
   }
@@ -138,12 +144,18 @@ export function lowerObject(shape: Shape, depth: number, path: string, lowering:
   return { schema, form: { kind: "object", fields, rest, total }, height: height + 1 };
 }
 
-type OptionalField = Pick<Field, "nullIsAbsent" | "nullTag" | "nullIsDefault"> & { readonly part: Part };
+type OptionalField = Pick<Field, "nullTag" | "nullIsDefault"> & { readonly part: Part };
 
 /** An optional field where null stands for absence. One that may also be null needs a third form. */
-function optionalAsNull(node: Node, owner: Shape, depth: number, path: string, lowering: Lowering): OptionalField {
+function optionalAsNull(
+  node: Node,
+  alternatives: readonly Shape[],
+  owner: Shape,
+  depth: number,
+  path: string,
+  lowering: Lowering,
+): OptionalField {
   const { dialect, shapes } = lowering;
-  const alternatives = shapes.of(node);
   const takesNull = alternatives.some((shape) => shape.type === "null");
   // Under a rule about which fields are present, absence may be invalid where null is not.
   const presenceCounts = owner.told?.length || owner.minProperties !== undefined;
@@ -153,7 +165,7 @@ function optionalAsNull(node: Node, owner: Shape, depth: number, path: string, l
   const part =
     needsThirdForm && depth >= dialect.maxDepth ? lowering.text(node, path) : lowering.part(node, depth, path);
   if (!needsThirdForm || part.form.kind === "text") {
-    return { part: { ...part, schema: orNull(part.schema, dialect) }, nullIsAbsent: true, nullIsDefault };
+    return { part: withSchema(part, orNull(part.schema, dialect)), nullIsDefault };
   }
   const nullTag = freeKey("null", (key) =>
     alternatives.some((shape) => propertyOf(shape, key) || shape.required?.includes(key)),
@@ -162,5 +174,5 @@ function optionalAsNull(node: Node, owner: Shape, depth: number, path: string, l
   third.description = "Sets the field to null. A plain null leaves it out.";
   lowering.note(path, "re-encoded", `Null stands for absence, so null itself travels as {"${nullTag}":true}.`);
   const schema = orNull(unionSchema([part.schema, lowering.sharing.stock(`Set_${nullTag}`, third)], dialect), dialect);
-  return { part: { ...part, schema, height: Math.max(part.height, 1) }, nullIsAbsent: true, nullTag };
+  return { part: { schema, form: part.form, height: Math.max(part.height, 1) }, nullTag };
 }

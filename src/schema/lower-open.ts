@@ -9,10 +9,12 @@ import { Shapes } from "./shapes.ts";
 
 /** Lowers to a dialect of ordinary JSON Schema. A schema that meets none of its exceptions is sent as normalised. */
 export function lowerOpen(normal: Normal, dialect: OpenDialect): Lowered {
-  const notes = [...normal.notes];
+  const notes = normal.notes.slice();
   const describer = new Describer(normal);
-  let root = objectRoot(normal, dialect, describer, notes);
-  const renamed = renamedKeys(Object.keys(root.properties ?? ANY), dialect, notes);
+  let root = normal.root;
+  if (needsFlattening(root, dialect)) root = flatRoot(normal, describer, notes);
+  else if (root.type !== "object") root = { ...root, type: "object" };
+  const renamed = renamedRootKeys(root, dialect, notes);
   if (renamed.size > 0) root = withRenamedKeys(root, renamed);
   if (dialect.rootProperties && !root.properties) root = { ...root, properties: {} };
 
@@ -27,15 +29,15 @@ export function lowerOpen(normal: Normal, dialect: OpenDialect): Lowered {
   return { schema: withDefs(root, defs), notes, codec: renamed.size > 0 ? renamingCodec(renamed) : undefined };
 }
 
-function objectRoot(normal: Normal, dialect: OpenDialect, describer: Describer, notes: SchemaNote[]): Node {
-  const { root } = normal;
+const renamedRootKeys = (root: Node, { rootKey }: OpenDialect, notes: SchemaNote[]): ReadonlyMap<string, string> =>
+  renamedKeys(rootKey ? Object.keys(root.properties ?? ANY) : [], rootKey, notes);
+
+function needsFlattening(root: Node, dialect: OpenDialect): boolean {
   const isCompound = root.allOf || root.anyOf || root.oneOf || root.not || root.enum || "const" in root;
   const mayBeObject = root.type === undefined || hasType(root, "object");
   // Conditions cannot follow a key to its new name, so they are told instead.
-  const needsRenaming = renamedKeys(Object.keys(root.properties ?? ANY), dialect, []).size > 0;
-  if (root.$ref !== undefined || !mayBeObject || needsRenaming || (isCompound && !dialect.rootCombinators))
-    return flatRoot(normal, describer, notes);
-  return root.type === "object" ? root : { ...root, type: "object" };
+  const needsRenaming = renamedRootKeys(root, dialect, []).size > 0;
+  return Boolean(root.$ref !== undefined || !mayBeObject || needsRenaming || (isCompound && !dialect.rootCombinators));
 }
 
 function flatRoot(normal: Normal, describer: Describer, notes: SchemaNote[]): Node {

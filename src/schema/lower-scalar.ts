@@ -59,5 +59,5 @@ export function lowerScalar(shape: Shape, dialect: ClosedDialect, alone: boolean
     schema.description = joined(inWords("enum", values), schema.description);
     moved.push("enum");
   }
-  return moved.length > 0 ? { ...scalarPart(schema), moved } : scalarPart(schema);
+  return moved.length > 0 ? { schema, form: { kind: "scalar", schema }, height: 0, moved } : scalarPart(schema);
 }

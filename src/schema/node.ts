@@ -119,10 +119,19 @@ export class SchemaFault extends Error {
 export const ANY: Node = Object.freeze({});
 export const NEVER: Node = Object.freeze({ not: ANY });
 
+export const NO_ENTRIES: ReadonlyMap<string, never> = new Map<string, never>();
+
 export const DEFS = "#/$defs/";
 
 export const pointerStep = (key: string): string =>
   /[~/]/.test(key) ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key;
+
+/** `list` without repeats, or `list` itself if it has none. Most are short, and for those a set costs more than a search. */
+export const distinct = <T>(list: T[]): T[] =>
+  list.length <= 16 && list.every((item, index) => list.indexOf(item) === index) ? list : [...new Set(list)];
+
+/** A copy to write to. V8 gives each spread that gains a key a hidden class of its own, which slows every later read. */
+export const copyOf = <T extends Node>(node: T): T => Object.assign({}, node);
 
 export const hasType = ({ type }: Node, wanted: JsonType): boolean =>
   type === wanted || (Array.isArray(type) && type.includes(wanted));
@@ -187,7 +196,7 @@ const ARITY = new Map<string, "one" | "many">([
 
 /** The definitions that `roots` reach, by name, in the order met. */
 export function reachedDefs(roots: readonly Node[], defs: ReadonlyMap<string, Node>): Record<string, Node> | undefined {
-  if (defs.size === 0) return undefined;
+  if (defs.size === 0 || roots.length === 0) return undefined;
   const reached = new Map<string, Node>();
   const seen = new Set<Node>(roots);
   for (const node of seen) {
@@ -204,7 +213,7 @@ export function reachedDefs(roots: readonly Node[], defs: ReadonlyMap<string, No
 /** `root` as a whole document, with the definitions that it reaches. */
 export function withDefs(root: Node, defs: ReadonlyMap<string, Node>): Node {
   const $defs = reachedDefs([root], defs);
-  return $defs ? { ...root, $defs } : root;
+  return $defs ? Object.assign(copyOf(root), { $defs }) : root;
 }
 
 /** A `$ref` for a definition called `wanted` that needs no escaping and is not in `taken`. */
@@ -218,14 +227,4 @@ export function freshRef(wanted: string, taken: { has(ref: string): boolean; rea
   let ref = base;
   for (let n = taken.size; taken.has(ref); n++) ref = `${base}_${n}`;
   return ref;
-}
-
-/** Visits the root, its definitions and every subschema. References are not followed. */
-export function eachNode(root: Node, visit: (node: Node) => void): void {
-  const walk = (node: Node): void => {
-    visit(node);
-    eachChild(node, walk);
-  };
-  walk(root);
-  for (const definition of Object.values(root.$defs ?? {})) walk(definition);
 }

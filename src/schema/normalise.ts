@@ -3,9 +3,11 @@ import { Cursor, checkDepth } from "./cursor.ts";
 import { checkExpansion } from "./expansion.ts";
 import {
   ANY,
+  distinct,
   freshRef,
   hasType,
   NEVER,
+  NO_ENTRIES,
   type Node,
   type Normal,
   SchemaFault,
@@ -26,20 +28,29 @@ type Raw = Record<string, unknown>;
 export function normalise(schema: unknown): Normal {
   if (schema === true) return normalise({});
   if (!isObject(schema)) throw new SchemaFault("failed", "it is not a JSON Schema object");
-  const normal = new Reader(schema);
-  if (normal.defs.size > 0) checkExpansion(normal);
-  const { root, defs, uses, nullDefaults, traits, notes } = normal;
+  const { root, definitions, nullDefaults, traits, notes } = new Reader(schema);
+  const { defs = NO_ENTRIES, uses = NO_ENTRIES } = definitions ?? {};
+  if (definitions) checkExpansion({ root, defs });
   return { root, defs, uses, nullDefaults, traits, notes };
+}
+
+interface Definitions {
+  readonly defs: Map<string, Node>;
+  readonly uses: Map<string, number>;
+  readonly refOf: Map<unknown, string>;
+  /** They are read breadth first, so one in a large web counts only as deep as the shortest way to it. */
+  readonly unread: { ref: string; reference: string; target: unknown; depth: number }[];
 }
 
 /** What may stand beside `$ref` before draft 2019-09, where everything else is ignored. */
 const ANNOTATIONS = new Set(["$ref", "description", "default", "examples", "example", "deprecated", "nullable"]);
 
-class Reader implements Normal {
+/** `#read` and `#keyword` hold no closure, since one would cost an allocation at every call. */
+class Reader {
   readonly root: Node;
-  readonly defs = new Map<string, Node>();
-  readonly uses = new Map<string, number>();
   readonly nullDefaults = new Set<Node>();
+  /** Made at the first reference. Most schemas have none. */
+  definitions: Definitions | undefined;
   readonly notes: SchemaNote[] = [];
   readonly traits: Traits = {
     patterns: [],
@@ -53,9 +64,6 @@ class Reader implements Normal {
   readonly #at: Cursor = new Cursor();
   readonly #document: Raw;
   readonly #references: References;
-  readonly #refOf = new Map<unknown, string>();
-  /** Definitions are read breadth first, so one in a large web counts only as deep as the shortest way to it. */
-  readonly #unread: { ref: string; reference: string; target: unknown; depth: number }[] = [];
   readonly #refHidesSiblings: boolean;
 
   constructor(document: Raw) {
@@ -63,15 +71,18 @@ class Reader implements Normal {
     this.#references = new References(document);
     this.#refHidesSiblings = typeof document.$schema === "string" && document.$schema.includes("draft-0");
     this.root = this.#read(document, 1);
-    for (const { ref, reference, target, depth } of this.#unread) {
+    if (!this.definitions) return;
+    const { defs, refOf, unread } = this.definitions;
+    for (const { ref, reference, target, depth } of unread) {
       this.#at.moveTo(reference);
-      this.defs.set(ref, this.#read(target, depth));
+      defs.set(ref, this.#read(target, depth));
     }
-    const self = this.#refOf.get(document);
-    if (self !== undefined) this.defs.set(self, this.root);
+    const self = refOf.get(document);
+    if (self !== undefined) defs.set(self, this.root);
   }
 
   #child(raw: unknown, depth: number, slot: string, key?: string): Node {
+    if (key?.isWellFormed() === false) throw this.#at.fault(`has a lone surrogate in a name under ${slot}`);
     this.#at.enter(slot, key);
     const node = this.#read(raw, depth + 1);
     this.#at.leave(key);
@@ -99,10 +110,7 @@ class Reader implements Normal {
       else if (key === "default") this.nullDefaults.add(node);
     }
     if (node.minimum !== undefined || node.maximum !== undefined) settleBounds(node, raw);
-    if (respelled) {
-      settleTuple(node, raw, (each, slot, key) => this.#child(each, depth, slot, key));
-      settleDependencies(node, raw, (each, slot, key) => this.#child(each, depth, slot, key));
-    }
+    if (respelled) this.#settle(node, raw, depth);
     // In a union of constants, the title is all that says what each one means.
     if ("const" in node && node.description === undefined && typeof raw.title === "string" && this.#at.inUnion()) {
       node.description = this.#at.text(raw.title);
@@ -122,6 +130,8 @@ class Reader implements Normal {
         this.#at.type(node, value);
         break;
       case "description":
+        if (typeof value === "string" && value !== "") node.description = this.#at.text(value);
+        break;
       case "contentEncoding":
       case "contentMediaType":
         if (typeof value === "string" && value !== "") node[key] = this.#at.text(value);
@@ -160,7 +170,7 @@ class Reader implements Normal {
       case "allOf":
       case "prefixItems":
         if (!Array.isArray(value)) throw this.#at.fault(`has a ${key} that is not a list`);
-        if (value.length > 0) node[key] = value.map((each, index) => this.#child(each, depth, key, String(index)));
+        if (value.length > 0) node[key] = this.#list(key, value, depth);
         if (key !== "prefixItems") this.traits.unions = true;
         break;
       case "$ref":
@@ -171,7 +181,7 @@ class Reader implements Normal {
         break;
       case "enum":
         if (!Array.isArray(value)) throw this.#at.fault("has an enum that is not a list");
-        if (value.length > 0) node.enum = [...new Set(this.#at.literal(value, depth) as JsonValue[])];
+        if (value.length > 0) node.enum = distinct(this.#at.literal(value, depth) as JsonValue[]);
         else node.not = ANY;
         break;
       case "const":
@@ -217,11 +227,21 @@ class Reader implements Normal {
         break;
       case "dependentRequired":
         if (!isObject(value)) throw this.#at.fault("has a dependentRequired that is not an object");
-        node[key] = Object.fromEntries(Object.entries(value).map(([name, list]) => [name, this.#at.names(key, list)]));
+        node[key] = this.#at.namesByName(key, value);
         this.traits.inheritedNames = true;
         break;
     }
     return true;
+  }
+
+  #settle(node: Node, raw: Raw, depth: number): void {
+    const read = (each: unknown, slot: string, key?: string): Node => this.#child(each, depth, slot, key);
+    settleTuple(node, raw, read);
+    settleDependencies(node, raw, read);
+  }
+
+  #list(slot: string, list: readonly unknown[], depth: number): Node[] {
+    return list.map((each, index) => this.#child(each, depth, slot, String(index)));
   }
 
   #map(node: Node, slot: "properties" | "patternProperties" | "dependentSchemas", value: unknown, depth: number): void {
@@ -241,8 +261,8 @@ class Reader implements Normal {
     }
   }
 
-  #require(node: Node, names: readonly string[]): void {
-    if (names.length > 0) node.required = [...new Set(node.required ? [...node.required, ...names] : names)];
+  #require(node: Node, names: string[]): void {
+    if (names.length > 0) node.required = distinct(node.required ? [...node.required, ...names] : names);
   }
 
   #noteNames(required: readonly string[], properties: Node["properties"]): void {
@@ -271,14 +291,16 @@ class Reader implements Normal {
       node.description ??= `Follows the schema at ${this.#at.text(reference)}`;
       return;
     }
-    let ref = this.#refOf.get(target);
+    this.definitions ??= { defs: new Map(), uses: new Map(), refOf: new Map(), unread: [] };
+    const { defs, uses, refOf, unread } = this.definitions;
+    let ref = refOf.get(target);
     if (ref === undefined) {
-      ref = freshRef(target === this.#document ? "Root" : (reference.split(/[/#]/).at(-1) ?? ""), this.defs);
-      this.#refOf.set(target, ref);
-      this.defs.set(ref, ANY);
-      if (target !== this.#document) this.#unread.push({ ref, reference, target, depth: depth + 1 });
+      ref = freshRef(target === this.#document ? "Root" : (reference.split(/[/#]/).at(-1) ?? ""), defs);
+      refOf.set(target, ref);
+      defs.set(ref, ANY);
+      if (target !== this.#document) unread.push({ ref, reference, target, depth: depth + 1 });
     }
-    this.uses.set(ref, (this.uses.get(ref) ?? 0) + 1);
+    uses.set(ref, (uses.get(ref) ?? 0) + 1);
     node.$ref = ref;
   }
 }

@@ -2,7 +2,7 @@
 import { joined } from "./describe.ts";
 import type { ClosedDialect, WireSchema } from "./dialect.ts";
 import type { Form } from "./form.ts";
-import type { JsonType } from "./node.ts";
+import { copyOf, type JsonType } from "./node.ts";
 
 /** One lowered node: what the model is shown, and how its values are written. */
 export interface Part {
@@ -16,16 +16,35 @@ export const scalarPart = (schema: WireSchema): Part => ({ schema, form: { kind:
 
 export const NULL_PART: Part = scalarPart({ type: "null" });
 
+export const withSchema = ({ form, height }: Part, schema: WireSchema): Part => ({ schema, form, height });
+
+/** Visits the root, its definitions and every subschema. A closed dialect nests in only three places. */
+export function eachClosedNode(schema: WireSchema, visit: (node: WireSchema) => void): void {
+  const walk = (node: WireSchema): void => {
+    visit(node);
+    const { properties, items, anyOf } = node;
+    if (properties) for (const key in properties) walk(properties[key] as WireSchema);
+    if (items) walk(items);
+    if (anyOf) for (const branch of anyOf) walk(branch);
+  };
+  walk(schema);
+  if (schema.$defs) for (const definition of Object.values(schema.$defs)) walk(definition);
+}
+
 /** Puts `text` before what the part already says. */
 export function described(part: Part, text: string | undefined, dialect: ClosedDialect): Part {
-  return text ? { ...part, schema: withDescription(part.schema, text, dialect) } : part;
+  return text ? withSchema(part, withDescription(part.schema, text, dialect)) : part;
 }
 
 function withDescription(schema: WireSchema, text: string, dialect: ClosedDialect): WireSchema {
   if (schema.$ref !== undefined && dialect.bareReferences) return { anyOf: [schema], description: text };
-  const [first, ...others] = (dialect.syntax === "openapi" && schema.anyOf) || [];
-  if (first) return { anyOf: [withDescription(first, text, dialect), ...others] };
-  return { ...schema, description: joined(text, schema.description) };
+  if (dialect.syntax === "openapi" && schema.anyOf?.length) {
+    const [first, ...others] = schema.anyOf as [WireSchema, ...WireSchema[]];
+    return { anyOf: [withDescription(first, text, dialect), ...others] };
+  }
+  const copy = copyOf(schema);
+  copy.description = joined(text, schema.description);
+  return copy;
 }
 
 export function objectSchema(
@@ -74,10 +93,10 @@ const takesNull = ({ type, anyOf, nullable }: WireSchema): boolean =>
 
 /** The shortest way that the dialect has to say "any of these". */
 export function unionSchema(schemas: readonly WireSchema[], dialect: ClosedDialect): WireSchema {
-  const [first, ...others] = schemas as [WireSchema, ...WireSchema[]];
-  if (others.length === 1 && others[0] === NULL_PART.schema) return orNull(first, dialect);
+  const first = schemas[0] as WireSchema;
+  if (schemas.length === 2 && schemas[1] === NULL_PART.schema) return orNull(first, dialect);
   if (first.anyOf && first.description !== undefined) {
-    return withDescription(unionSchema([...first.anyOf, ...others], dialect), first.description, dialect);
+    return withDescription(unionSchema([...first.anyOf, ...schemas.slice(1)], dialect), first.description, dialect);
   }
   let branches = schemas.flatMap((schema) =>
     schema.anyOf && schema.description === undefined ? schema.anyOf : schema,
@@ -101,11 +120,15 @@ export function orNull(schema: WireSchema, dialect: ClosedDialect): WireSchema {
     const foldsIn = dialect.syntax === "openapi" || isBare(first);
     return { ...schema, anyOf: foldsIn ? [orNull(first, dialect), ...others] : [...anyOf, NULL_PART.schema] };
   }
-  if (dialect.syntax === "openapi") return { ...schema, nullable: true };
-  if (type !== undefined && !schema.enum)
-    return { ...schema, type: typeof type === "string" ? [type, "null"] : [...type, "null"] };
-  if (type !== undefined && schema.enum && dialect.enumBesideTypeList) {
-    return { ...schema, type: [type as JsonType, "null"], enum: [...schema.enum, null] };
+  const copy = copyOf(schema);
+  if (dialect.syntax === "openapi") {
+    copy.nullable = true;
+    return copy;
+  }
+  if (type !== undefined && (!schema.enum || dialect.enumBesideTypeList)) {
+    copy.type = typeof type === "string" ? [type, "null"] : [...type, "null"];
+    if (schema.enum) copy.enum = [...schema.enum, null];
+    return copy;
   }
   const { description, ...rest } = schema;
   return { anyOf: [rest, NULL_PART.schema], ...(description !== undefined && { description }) };

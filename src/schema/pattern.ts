@@ -5,12 +5,14 @@ export function regexOf(pattern: string): RegExp | undefined {
     .slice(inline?.[0].length ?? 0)
     .replace(/\(\?P<|\\[\s\S]/g, (token) => FOREIGN_SYNTAX.get(token) ?? token);
   const flags = inline?.[1] ?? "";
+  const unicode = attempt(source, `${flags}u`);
+  if (unicode) return unicode;
   const unescaped = source.replace(/\\([\s\S])/g, (all, char: string) =>
     /[\dA-Za-z^$\\.*+?()[\]{}|/]/.test(char) ? all : `\\u{${char.charCodeAt(0).toString(16)}}`,
   );
   // Outside Unicode mode `\p{L}` would silently mean the text "p{L}".
   const loose = hasUnicodeClass(source) ? undefined : attempt(source, flags);
-  return attempt(source, `${flags}u`) ?? loose ?? attempt(unescaped, `${flags}u`);
+  return loose ?? attempt(unescaped, `${flags}u`);
 }
 
 /** Python's and PCRE's spellings, which servers in those languages publish. */

@@ -3,17 +3,17 @@ import { isObject, setOwn } from "../core/json.ts";
 import { type Codec, CodecFault } from "./codec.ts";
 import { joined } from "./describe.ts";
 import type { Dialect } from "./dialect.ts";
-import type { Node, SchemaNote } from "./node.ts";
+import { NO_ENTRIES, type Node, type SchemaNote } from "./node.ts";
 
 /** A legal and distinct name for each of an object's keys that the dialect refuses. */
 export function renamedKeys(
   keys: readonly string[],
-  { rootKey }: Pick<Dialect, "rootKey">,
+  rootKey: Dialect["rootKey"],
   notes: SchemaNote[],
   path = "#",
 ): ReadonlyMap<string, string> {
+  if (!rootKey || keys.every((key) => rootKey.legal.test(key))) return NO_ENTRIES;
   const renamed = new Map<string, string>();
-  if (!rootKey || keys.every((key) => rootKey.legal.test(key))) return renamed;
   const taken = new Set(keys);
   for (const key of keys.filter((each) => !rootKey.legal.test(each))) {
     const cleaned = key

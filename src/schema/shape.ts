@@ -48,11 +48,17 @@ export const patternsOf = (shape: Node): [string, Node][] =>
 /** The schemas for keys that are meant although they are not listed. Keys that are merely tolerated have none. */
 export function restOf(shape: Shape): Node[] {
   const { additionalProperties: others } = shape;
-  const patterned = patternsOf(shape).map(([, node]) => node);
+  const patterned = shape.patternProperties ? Object.values(shape.patternProperties) : [];
   return others ? [...patterned, others === true ? ANY : others] : patterned;
 }
 
-const ANNOTATIONS: ReadonlySet<string> = new Set(["description", "default", "examples", "deprecated", "readOnly"]);
+export const ANNOTATIONS: ReadonlySet<string> = new Set([
+  "description",
+  "default",
+  "examples",
+  "deprecated",
+  "readOnly",
+]);
 
 const isNull = (node: Node): boolean => node.type === "null" && Object.keys(node).length === 1;
 
@@ -61,7 +67,9 @@ export function unwrapped(
   node: Node,
 ): { readonly ref?: string; readonly node?: Node; readonly orNull?: true } | undefined {
   if (node.type !== undefined) return undefined;
-  if (Object.keys(node).filter((key) => !ANNOTATIONS.has(key)).length !== 1) return undefined;
+  let rules = 0;
+  for (const key in node) if (!ANNOTATIONS.has(key)) rules++;
+  if (rules !== 1) return undefined;
   if (node.$ref !== undefined) return { ref: node.$ref };
   const members = node.allOf ?? node.anyOf ?? node.oneOf;
   if (members?.length === 1) return { node: members[0] as Node };

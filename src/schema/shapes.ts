@@ -2,8 +2,18 @@ import { isObject, type JsonValue } from "../core/json.ts";
 import { SCHEMA_LIMITS } from "../core/limits.ts";
 import { intersect } from "./intersect.ts";
 import { collapse } from "./merge.ts";
-import { ANY, type JsonType, NEVER, type Node, type Normal, SchemaFault, typeOf } from "./node.ts";
-import { isNumeric, isScalar, keysOf, propertyOf, type Shape, type Told, unwrapped, valuesOf } from "./shape.ts";
+import { ANY, copyOf, distinct, type JsonType, NEVER, type Node, type Normal, SchemaFault, typeOf } from "./node.ts";
+import {
+  ANNOTATIONS,
+  isNumeric,
+  isScalar,
+  keysOf,
+  propertyOf,
+  type Shape,
+  type Told,
+  unwrapped,
+  valuesOf,
+} from "./shape.ts";
 
 /** A product of unions with more alternatives than this is merged by type. */
 const MAX_PRODUCT = 64;
@@ -18,25 +28,31 @@ const SPEAKS_OF: Readonly<Record<Exclude<JsonType, "integer">, readonly (keyof N
 };
 const ALL_TYPES = ["string", "number", "boolean", "null", "array", "object"] as const;
 
-/** Keywords that no shape has a place for. */
-const RESIDUE = {
-  object: ["propertyNames", "dependentRequired", "dependentSchemas"],
-  array: ["contains", "minContains", "maxContains"],
-} as const;
+type KeywordGroups = readonly (readonly (keyof Node)[])[];
 
-const COMPOUND = new Set<string>([
-  ...["$ref", "allOf", "anyOf", "oneOf", "not", "if", "unevaluatedProperties", "unevaluatedItems"],
-  ...RESIDUE.object,
-  ...RESIDUE.array,
+const CONDITIONS: KeywordGroups = [["not"], ["if", "then", "else"]];
+
+/** Keywords that no shape has a place for, grouped as they are told. Other types have only the conditions. */
+const TOLD_TOGETHER: { readonly [T in JsonType]?: KeywordGroups } = {
+  object: [["propertyNames"], ["dependentRequired"], ["dependentSchemas"], ...CONDITIONS],
+  array: [["contains", "minContains", "maxContains"], ...CONDITIONS],
+  null: [],
+};
+
+const COMBINATORS: ReadonlySet<string> = new Set(["$ref", "allOf", "anyOf", "oneOf"]);
+
+const COMPOUND: ReadonlySet<string> = new Set([
+  ...COMBINATORS,
+  ...["not", "if", "unevaluatedProperties", "unevaluatedItems"],
+  ...["propertyNames", "dependentRequired", "dependentSchemas", "contains", "minContains", "maxContains"],
 ]);
 
 /** Reads the nodes of one schema as unions of shapes. Merged nodes are memoised, so recursion ends. */
 export class Shapes {
   readonly normal: Normal;
-  readonly #expanded = new Map<Node, readonly Shape[]>();
-  readonly #ids = new Map<Node, number>();
-  readonly #joined = new Map<string, Node>();
-  readonly #made = new Set<Node>();
+  // Made on first use. Most schemas need none of them.
+  #expanded: Map<Node, readonly Shape[]> | undefined;
+  #joins: { readonly ids: Map<Node, number>; readonly byKey: Map<string, Node>; readonly made: Set<Node> } | undefined;
   #steps = 0;
 
   constructor(normal: Normal) {
@@ -49,6 +65,7 @@ export class Shapes {
    */
   of(node: Node): readonly Shape[] {
     if (isOwnShape(node)) return [node];
+    this.#expanded ??= new Map();
     let shapes = this.#expanded.get(node);
     if (!shapes) {
       shapes = this.#expand(node);
@@ -91,7 +108,7 @@ export class Shapes {
 
   /** True for a node that `all` or `any` made. */
   isMade(node: Node): boolean {
-    return this.#made.has(node);
+    return this.#joins?.made.has(node) === true;
   }
 
   spend(steps: number): void {
@@ -102,50 +119,61 @@ export class Shapes {
 
   #members(slot: "allOf" | "anyOf", nodes: readonly Node[]): Node[] {
     this.spend(nodes.length);
-    return [...new Set(nodes.flatMap((node) => (this.#made.has(node) && node[slot]) || node))];
+    return [...new Set(nodes.flatMap((node) => (this.isMade(node) && node[slot]) || node))];
   }
 
   #join(slot: "allOf" | "anyOf", members: Node[]): Node | undefined {
     if (members.length < 2) return members[0];
-    const ids = members.map((node) => this.#ids.get(node) ?? this.#ids.set(node, this.#ids.size).size - 1);
-    const key = slot + ids.sort((a, b) => a - b).join();
-    let node = this.#joined.get(key);
+    this.#joins ??= { ids: new Map(), byKey: new Map(), made: new Set() };
+    const { ids, byKey, made } = this.#joins;
+    const numbers = members.map((node) => ids.get(node) ?? ids.set(node, ids.size).size - 1);
+    const key = slot + numbers.sort((a, b) => a - b).join();
+    let node = byKey.get(key);
     if (!node) {
       node = { [slot]: members };
-      this.#joined.set(key, node);
-      this.#made.add(node);
+      byKey.set(key, node);
+      made.add(node);
     }
     return node;
   }
 
   #expand(node: Node): readonly Shape[] {
     if (node.not && Object.keys(node.not).length === 0) return [];
-    const parts = [
-      ...(node.$ref === undefined ? [] : [this.of(this.target(node.$ref))]),
-      ...(node.allOf ?? []).map((member) => this.of(member)),
-      ...(node.anyOf ? [this.#union(node.anyOf, false)] : []),
-      ...(node.oneOf ? [this.#union(node.oneOf, true)] : []),
-    ];
+    const parts: (readonly Shape[])[] = [];
+    if (node.$ref !== undefined) parts.push(this.of(this.target(node.$ref)));
+    if (node.allOf) for (const member of node.allOf) parts.push(this.of(member));
+    if (node.anyOf) parts.push(this.#union(node.anyOf, false));
+    if (node.oneOf) parts.push(this.#union(node.oneOf, true));
+    const product = (a: readonly Shape[], b: readonly Shape[]): Shape[] => this.#product(a, b);
+    if (parts.length > 0 && onlyCombines(node)) return parts.reduce(product);
     const own = this.#own(node);
     const saysNothing =
       parts.length > 0 && own.every((shape) => shape.vague && !shape.told) && own.length === ALL_TYPES.length;
-    const shapes = (saysNothing ? parts : [own, ...parts]).reduce((a, b) => this.#product(a, b));
+    const shapes = (saysNothing ? parts : [own, ...parts]).reduce(product);
     const isOneObject = (node.anyOf || node.oneOf) && node.properties && Object.keys(node.properties).length > 0;
     return shapes.map((shape) => this.#finished(isOneObject ? { ...shape, origin: node } : shape, node));
   }
 
-  #union(branches: readonly Node[], exclusive: boolean): Shape[] {
-    return [...new Set(branches)].flatMap((branch) => {
+  #union(branches: Node[], exclusive: boolean): Shape[] {
+    const union: Shape[] = [];
+    for (const branch of distinct(branches)) {
       const shapes = this.of(branch);
       this.spend(shapes.length);
       const said = this.conjuncts(branch).find((node) => node.description !== undefined)?.description;
       const isWhole = shapes.length === 1 && unwrapped(branch)?.ref !== undefined;
-      if (said === undefined && !exclusive && !isWhole) return shapes;
-      return shapes.map((shape) => {
-        const about = said && shape.about ? `${said} ${shape.about}` : (said ?? shape.about);
-        return { ...shape, exclusive, ...(about && { about }), ...(isWhole && { source: branch }) };
-      });
-    });
+      for (const shape of shapes) {
+        if (said === undefined && !exclusive && !isWhole) union.push(shape);
+        else {
+          const copy = copyOf(shape);
+          const about = said && shape.about ? `${said} ${shape.about}` : (said ?? shape.about);
+          copy.exclusive = exclusive;
+          if (about) copy.about = about;
+          if (isWhole) copy.source = branch;
+          union.push(copy);
+        }
+      }
+    }
+    return union;
   }
 
   #product(left: readonly Shape[], right: readonly Shape[]): Shape[] {
@@ -160,28 +188,34 @@ export class Shapes {
   /** The node's own keywords, as one shape for each type that they allow. */
   #own(node: Node): Shape[] {
     const values = valuesOf(node);
-    const stated = node.type === undefined ? undefined : [node.type].flat();
+    const stated = typeof node.type === "string" ? [node.type] : node.type;
     const literals = values?.filter((value) => !stated || stated.some((type) => fits(value, type)));
-    const valueTypes = new Set(literals?.map(typeOf));
-    const types = literals && !stated ? [...valueTypes] : (stated ?? ALL_TYPES);
-    return types.flatMap((type): Shape | Shape[] => {
-      if (type === "integer" && (types as readonly JsonType[]).includes("number")) return [];
+    const types: readonly JsonType[] = stated ?? (literals ? distinct(literals.map(typeOf)) : ALL_TYPES);
+    const own: Shape[] = [];
+    for (const type of types) {
+      if (type === "integer" && types.includes("number")) continue;
       const shape: Shape = { type };
       const spoken = SPEAKS_OF[type === "integer" ? "number" : type].filter((key) => node[key] !== undefined);
-      for (const key of spoken) Object.assign(shape, { [key]: node[key] });
+      for (const key of spoken) (shape as Record<string, unknown>)[key] = node[key];
       const told = residueOf(node, type);
       if (told.length > 0) shape.told = told;
-      if (!literals) return stated || spoken.length > 0 ? shape : { ...shape, vague: true };
-      const mine = literals.filter((value) => fits(value, type));
-      if (!isScalar(shape)) return mine.map(shapeOfLiteral);
-      return mine.length === 0 ? [] : { ...shape, enum: mine };
-    });
+      const mine = literals?.filter((value) => fits(value, type));
+      if (mine && !isScalar(shape)) for (const value of mine) own.push(shapeOfLiteral(value));
+      else if (mine?.length !== 0) {
+        if (mine) shape.enum = mine;
+        else if (!stated && spoken.length === 0) shape.vague = true;
+        own.push(shape);
+      }
+    }
+    return own;
   }
 
   /** Adds what only the whole node can say: the fields of its conditions, and what is left unevaluated. */
   #finished(shape: Shape, node: Node): Shape {
     if (shape.type === "array") return withUnevaluatedItems(shape, node);
     if (shape.type !== "object") return shape;
+    if (!(node.if || node.then || node.else || node.dependentSchemas) && node.unevaluatedProperties === undefined)
+      return shape;
     const conditional = [node.then, node.else, ...Object.values(node.dependentSchemas ?? {}), node.if]
       .flatMap((each) => (each ? this.of(each) : []))
       .filter((each) => each.type === "object");
@@ -217,27 +251,36 @@ function withUnevaluatedItems(shape: Shape, { unevaluatedItems: rest }: Node): S
   return { ...shape, vague: false, source: undefined, ...(rest ? { items: rest } : { maxItems }) };
 }
 
-function isOwnShape(node: Node): node is Shape {
+/** True for a node with no rule of its own, such as the `anyOf` with null that stands for an optional value. */
+function onlyCombines(node: Node): boolean {
+  for (const key in node) if (!COMBINATORS.has(key) && !ANNOTATIONS.has(key)) return false;
+  return true;
+}
+
+export function isOwnShape(node: Node): node is Shape {
   const { type } = node;
   if (typeof type !== "string") return false;
-  for (const key in node) if (COMPOUND.has(key)) return false;
-  const values = valuesOf(node);
-  return !values || (type !== "object" && type !== "array" && values.every((value) => fits(value, type)));
+  let values: readonly JsonValue[] | undefined;
+  for (const key in node) {
+    if (key === "type" || key === "description") continue;
+    if (key === "enum" || key === "const") values = valuesOf(node);
+    else if (COMPOUND.has(key)) return false;
+  }
+  return !values || (type !== "object" && type !== "array" && allFit(values, type));
 }
+
+const allFit = (values: readonly JsonValue[], type: JsonType): boolean => values.every((value) => fits(value, type));
 
 export const fits = (value: unknown, type: JsonType): boolean =>
   typeOf(value) === type || (type === "number" && typeof value === "number");
 
 function residueOf(node: Node, type: JsonType): Told[] {
-  const keys: readonly (keyof Node)[] = type === "object" || type === "array" ? RESIDUE[type] : [];
-  const pick = (...names: readonly (keyof Node)[]): Node[] => {
-    const present = names.filter((name) => node[name] !== undefined);
-    return present.length > 0 ? [Object.fromEntries(present.map((name) => [name, node[name]]))] : [];
-  };
-  return [
-    ...(type === "array" ? pick(...keys) : keys.flatMap((key) => pick(key))),
-    ...(type === "null" ? [] : [...pick("not"), ...pick("if", "then", "else")]),
-  ];
+  const told: Told[] = [];
+  for (const keys of TOLD_TOGETHER[type] ?? CONDITIONS) {
+    if (keys.every((key) => node[key] === undefined)) continue;
+    told.push(Object.fromEntries(keys.filter((key) => node[key] !== undefined).map((key) => [key, node[key]])));
+  }
+  return told;
 }
 
 /** An object or list given as a constant is a closed object or a tuple of constants. */

@@ -1,7 +1,7 @@
 import type { ClosedDialect, WireSchema } from "./dialect.ts";
 import type { Form } from "./form.ts";
 import { freshRef, type Node } from "./node.ts";
-import type { Part } from "./part.ts";
+import { type Part, withSchema } from "./part.ts";
 
 /** A schema shorter than this costs less repeated than referred to. */
 const SMALL = 90;
@@ -11,7 +11,7 @@ const REPEAT_BUDGET = 8_000;
 interface Entry {
   readonly depth: number;
   /** Unset while the node is still being lowered. */
-  part?: Part;
+  part: Part | undefined;
   form: Form | undefined;
   size?: number;
   ref?: string;
@@ -22,7 +22,7 @@ export class Sharing {
   readonly defs = new Map<string, WireSchema>();
   readonly #dialect: ClosedDialect;
   readonly #entries = new Map<Node, Entry[]>();
-  readonly #stock = new Map<string, WireSchema>();
+  #stock: Map<string, WireSchema> | undefined;
   #repeated = 0;
 
   constructor(dialect: ClosedDialect) {
@@ -31,9 +31,9 @@ export class Sharing {
 
   /**
    * Gives `undefined` where the dialect has no way to say the node again: for recursion, or past the budget.
-   * `shared` tells that more uses are to come.
+   * `shared` tells that more uses are to come. A definition is named after the last step of `path`.
    */
-  use(node: Node, depth: number, name: string, shared: boolean, build: () => Part): Part | undefined {
+  use(node: Node, depth: number, path: string, shared: boolean, build: () => Part): Part | undefined {
     const { references, maxDepth } = this.#dialect;
     const entries = this.#entries.get(node) ?? [];
     // One that was cut short deeper down may have room for more here.
@@ -42,17 +42,17 @@ export class Sharing {
     const known = entries.find(suits);
     if (known && !known.part) {
       if (references !== "recursive") return undefined;
-      return { schema: { $ref: this.#refOf(known, name) }, form: { kind: "link", to: known }, height: 0 };
+      return { schema: { $ref: this.#refOf(known, path) }, form: { kind: "link", to: known }, height: 0 };
     }
-    if (known) return this.#again(known, name);
+    if (known) return this.#again(known, path);
     if (references === "none" && entries.length > 0 && this.#repeated > REPEAT_BUDGET) return undefined;
 
-    const entry: Entry = { depth, form: undefined };
-    this.#entries.set(node, [...entries, entry]);
+    const entry: Entry = { depth, part: undefined, form: undefined };
+    this.#entries.set(node, entries.length === 0 ? [entry] : [...entries, entry]);
     const part = build();
     entry.part = part;
     entry.form = part.form;
-    if (references !== "none") return shared || entry.ref ? this.#again(entry, name) : part;
+    if (references !== "none") return shared || entry.ref ? this.#again(entry, path) : part;
     if (entries.length > 0) this.#repeated += sizeOf(entry);
     return part;
   }
@@ -63,6 +63,7 @@ export class Sharing {
    */
   stock(name: string, schema: WireSchema): WireSchema {
     if (this.#dialect.references === "none") return schema;
+    this.#stock ??= new Map();
     const first = this.#stock.get(name);
     if (!first) this.#stock.set(name, schema);
     else if (first.$ref === undefined) {
@@ -74,7 +75,7 @@ export class Sharing {
     return first ?? schema;
   }
 
-  #again(entry: Entry, name: string): Part | undefined {
+  #again(entry: Entry, path: string): Part | undefined {
     const part = entry.part as Part;
     if (entry.ref === undefined && sizeOf(entry) < SMALL) return part;
     if (this.#dialect.references === "none") {
@@ -82,14 +83,14 @@ export class Sharing {
       this.#repeated += sizeOf(entry);
       return part;
     }
-    const $ref = this.#refOf(entry, name);
+    const $ref = this.#refOf(entry, path);
     this.defs.set($ref, part.schema);
-    return { ...part, schema: { $ref } };
+    return withSchema(part, { $ref });
   }
 
-  #refOf(entry: Entry, name: string): string {
+  #refOf(entry: Entry, path: string): string {
     if (entry.ref === undefined) {
-      entry.ref = freshRef(name, this.defs);
+      entry.ref = freshRef(path.slice(path.lastIndexOf("/") + 1), this.defs);
       this.defs.set(entry.ref, {});
     }
     return entry.ref;

@@ -12,8 +12,13 @@ export const isMap = (shape: Shape): boolean =>
 
 /** Every value that `node` admits, if those are a list of scalars. */
 export function literalsOf(node: Node, shapes: Shapes): readonly JsonValue[] | undefined {
-  const lists = shapes.of(node).map((shape) => (shape.type === "null" ? [null] : valuesOf(shape)));
-  return lists.every((list) => list !== undefined) ? lists.flat() : undefined;
+  const literals: JsonValue[] = [];
+  for (const shape of shapes.of(node)) {
+    const values = shape.type === "null" ? [null] : valuesOf(shape);
+    if (!values) return undefined;
+    for (const value of values) literals.push(value);
+  }
+  return literals;
 }
 
 /** The alternatives, such that a wire value tells which one it belongs to. */

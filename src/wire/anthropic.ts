@@ -32,13 +32,11 @@ const CUT_SHORT: ReadonlySet<unknown> = new Set(["max_tokens", "model_context_wi
 
 function declare({ kind, name, description, schema, strict, deferred }: Declaration): AnthropicTool {
   if (kind === "web-search") return { type: "web_search_20250305", name: "web_search" };
-  return {
-    name,
-    ...(description !== "" && { description }),
-    input_schema: schema,
-    ...(strict && { strict }),
-    ...(deferred && { defer_loading: true }),
-  };
+  const tool: AnthropicTool =
+    description === "" ? { name, input_schema: schema } : { name, description, input_schema: schema };
+  if (strict) tool.strict = true;
+  if (deferred) tool.defer_loading = true;
+  return tool;
 }
 
 const blockOf = (piece: Piece): Block =>

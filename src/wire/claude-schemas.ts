@@ -1,6 +1,7 @@
 // Claude's rules, which hold on Anthropic's own API and behind Bedrock.
 import type { ClosedDialect, OpenDialect, WireSchema } from "../schema/dialect.ts";
-import { DEFS, eachNode } from "../schema/node.ts";
+import { DEFS } from "../schema/node.ts";
+import { eachClosedNode } from "../schema/part.ts";
 import { hasBackreferenceOrBoundary, hasLookaround } from "../schema/pattern.ts";
 import { STRICT_FORMATS } from "./openai-schemas.ts";
 import type { StrictBudget, Wire } from "./wire.ts";
@@ -34,7 +35,7 @@ const BUDGET = { "strict tools": 20, "optional parameters": 24, "union-typed par
 
 function costOf(schema: WireSchema): typeof BUDGET {
   const cost = { "strict tools": 1, "optional parameters": 0, "union-typed parameters": 0 };
-  eachNode(schema, ({ properties = {}, required = [] }) => {
+  eachClosedNode(schema, ({ properties = {}, required = [] }) => {
     cost["optional parameters"] += Object.keys(properties).length - required.length;
     for (const property of Object.values(properties)) {
       const target = property.$ref === undefined ? property : schema.$defs?.[property.$ref.slice(DEFS.length)];
@@ -48,12 +49,16 @@ function costOf(schema: WireSchema): typeof BUDGET {
 function budget(): StrictBudget {
   const left = { ...BUDGET };
   const names = Object.keys(BUDGET) as (keyof typeof BUDGET)[];
-  return (schema) => {
-    const cost = costOf(schema);
-    const over = names.find((name) => cost[name] > left[name]);
-    if (over) return `the request would have over ${BUDGET[over]} ${over}`;
-    for (const name of names) left[name] -= cost[name];
-    return undefined;
+  const exceeds = (name: keyof typeof BUDGET): string => `the request would have over ${BUDGET[name]} ${name}`;
+  return {
+    spent: () => (left["strict tools"] === 0 ? exceeds("strict tools") : undefined),
+    claim(schema) {
+      const cost = costOf(schema);
+      const over = names.find((name) => cost[name] > left[name]);
+      if (over) return exceeds(over);
+      for (const name of names) left[name] -= cost[name];
+      return undefined;
+    },
   };
 }
 

@@ -49,15 +49,15 @@ export function convertTools<W extends WireId>(
     mcpTools.filter(isNamed).map((tool) => specOfMcpTool(tool)),
     options,
   );
-  const nameless = mcpTools.flatMap((tool, index): SkippedTool[] =>
-    isNamed(tool)
-      ? []
-      : [{ tool: `#${index}`, error: { kind: "failed", message: "This entry of the list has no name." } }],
-  );
+  const skipped = [...set.skipped];
+  mcpTools.forEach((tool, index) => {
+    if (isNamed(tool)) return;
+    skipped.push({ tool: `#${index}`, error: { kind: "failed", message: "This entry of the list has no name." } });
+  });
   return {
     tools: set.declare() as WireTypes[W]["tool"][],
     notes: set.notes(),
-    skipped: [...set.skipped, ...nameless],
+    skipped,
     fromWire({ name, arguments: sent }) {
       const entry = set.entryOf({ name, kind: "function" });
       if (!entry?.input) return set.unknownTool(String(name));

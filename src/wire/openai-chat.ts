@@ -26,8 +26,14 @@ type ToolCall =
 export type ChatCalls = { role: "assistant"; content: null; tool_calls: ToolCall[] };
 
 function declare({ kind, name, description, schema, strict, grammar }: Declaration): ChatTool {
+  if (kind !== "freeform") {
+    const parameters = schema;
+    return {
+      type: "function",
+      function: description === "" ? { name, parameters, strict } : { name, description, parameters, strict },
+    };
+  }
   const named = description === "" ? { name } : { name, description };
-  if (kind !== "freeform") return { type: "function", function: { ...named, parameters: schema, strict } };
   return {
     type: "custom",
     custom: { ...named, ...(grammar && { format: { type: "grammar", grammar: { ...grammar } } }) },

@@ -70,8 +70,11 @@ const UNFINISHED: ReadonlySet<unknown> = new Set(["incomplete", "failed", "cance
 const PATCH_HEADERS = { create_file: "Add File", update_file: "Update File", delete_file: "Delete File" } as const;
 
 function declare({ kind, name, description, schema, strict, grammar, deferred }: Declaration): ResponsesTool {
-  const named = { name, ...(description !== "" && { description }), ...(deferred && { defer_loading: true }) };
   // Left out, `strict` would be switched on by the server, which makes optional parameters mandatory.
+  if (kind === "function" && description !== "" && !deferred) {
+    return { type: "function", name, description, parameters: schema, strict };
+  }
+  const named = { name, ...(description !== "" && { description }), ...(deferred && { defer_loading: true }) };
   if (kind === "function") return { type: "function", ...named, parameters: schema, strict };
   return match<typeof kind, ResponsesTool>(kind)
     .with("freeform", () => ({ type: "custom", ...named, ...(grammar && { format: { type: "grammar", ...grammar } }) }))

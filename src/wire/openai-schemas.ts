@@ -1,6 +1,7 @@
 // OpenAI's rules for schemas, which its two wires share.
 import type { ClosedDialect, OpenDialect, WireSchema } from "../schema/dialect.ts";
-import { eachNode, type Node } from "../schema/node.ts";
+import type { Node } from "../schema/node.ts";
+import { eachClosedNode } from "../schema/part.ts";
 import { hasLookaround, hasUnicodeClass } from "../schema/pattern.ts";
 import type { Wire } from "./wire.ts";
 
@@ -49,11 +50,16 @@ const STRICT_DIALECT: ClosedDialect = {
 
 /** Its limits hold for each schema, not for the request. */
 function overBudget(schema: WireSchema): string | undefined {
-  let [properties, literals, characters, longestEnum] = [0, 0, Object.keys(schema.$defs ?? {}).join("").length, 0];
-  eachNode(schema, (node) => {
-    for (const key in node.properties) {
-      properties++;
-      characters += key.length;
+  let properties = 0;
+  let literals = 0;
+  let longestEnum = 0;
+  let characters = schema.$defs ? Object.keys(schema.$defs).join("").length : 0;
+  eachClosedNode(schema, (node) => {
+    if (node.properties) {
+      for (const key in node.properties) {
+        properties++;
+        characters += key.length;
+      }
     }
     if (!node.enum) return;
     const length = node.enum.reduce<number>((sum, value) => sum + String(value).length, 0);
@@ -67,4 +73,4 @@ function overBudget(schema: WireSchema): string | undefined {
   return characters > 120_000 ? "its names and literals have over 120,000 characters" : undefined;
 }
 
-export const OPENAI_STRICT: Wire["strict"] = { dialect: STRICT_DIALECT, budget: () => overBudget };
+export const OPENAI_STRICT: Wire["strict"] = { dialect: STRICT_DIALECT, budget: () => ({ claim: overBudget }) };

@@ -120,10 +120,11 @@ export class ToolSet {
   }
 
   notes(): Note[] {
-    return [
-      ...this.entries.flatMap(({ spec, notes }) => notes.map((note) => ({ tool: spec.name, ...note }))),
-      ...this.#omitted,
-    ];
+    const all: Note[] = [];
+    for (const { spec, notes } of this.entries) {
+      for (const { path, kind, message } of notes) all.push({ tool: spec.name, path, kind, message });
+    }
+    return all.concat(this.#omitted);
   }
 
   wireName(name: string): string {
@@ -236,38 +237,41 @@ export class ToolSet {
     const name = this.#renamed.get(spec.name) ?? spec.name;
     if (name !== spec.name) note("renamed", `The name is not legal on this wire, and is sent as "${name}".`);
     const kind = this.#kindOf(spec, note);
-    const words = this.#wordsOf(spec, kind, note);
-    const readOnly = spec.kind === "tool-search" || this.#surroundings.readOnly?.has(spec);
-    const common = {
-      spec,
-      name,
-      ...words,
-      kind,
-      input: input.value,
-      readOnly,
-      deferred: this.#surroundings.deferred?.has(spec),
-    };
-    if (kind !== "function" && kind !== "tool-search")
-      return ok({ ...common, schema: NO_ARGUMENTS, strict: false, notes });
-
+    const { description, grammar } = this.#wordsOf(spec, kind, note);
     const strict = kind === "function" ? this.#strictly(input.value) : undefined;
     if (typeof strict === "string") note("non-strict", `It is sent without strict mode, because ${strict}.`);
-    const lowered = typeof strict === "object" ? ok(strict) : lowerSchema(input.value, this.wire.dialect);
+    const lowered = typeof strict === "object" ? ok(strict) : this.#loosely(input.value, kind);
     if (!lowered.ok) return lowered;
     const { schema, codec, notes: changes } = lowered.value;
     return ok({
-      ...common,
+      spec,
+      name,
+      description,
+      grammar,
+      kind,
+      input: input.value,
+      readOnly: spec.kind === "tool-search" || this.#surroundings.readOnly?.has(spec),
+      deferred: this.#surroundings.deferred?.has(spec),
       schema: schema as ObjectSchema,
       codec,
       strict: typeof strict === "object",
-      notes: notes.length > 0 ? [...notes, ...changes] : changes,
+      notes: notes.length > 0 ? notes.concat(changes) : changes,
     });
+  }
+
+  /** The form without strict mode. A provider's own kinds are declared with no schema. */
+  #loosely(input: CompiledSchema, kind: ToolSpec["kind"]): Result<Lowered> {
+    const hasSchema = kind === "function" || kind === "tool-search";
+    return hasSchema ? lowerSchema(input, this.wire.dialect) : ok({ schema: NO_ARGUMENTS, notes: [] });
   }
 
   /** The strict form, or why there is none although it was asked for. */
   #strictly(input: CompiledSchema): Lowered | string | undefined {
     if (!this.#budget || !this.wire.strict) return undefined;
+    const spent = this.#budget.spent?.();
+    if (spent) return spent;
     const lowered = lowerSchema(input, this.wire.strict.dialect);
-    return lowered.ok ? (this.#budget(lowered.value.schema) ?? lowered.value) : "its schema is too tangled to close";
+    if (!lowered.ok) return "its schema is too tangled to close";
+    return this.#budget.claim(lowered.value.schema) ?? lowered.value;
   }
 }

@@ -51,8 +51,13 @@ export interface Answer {
   readonly found?: readonly Declaration[] | undefined;
 }
 
-/** Decides, one tool at a time and in order, whether a request has room for another strict schema. Gives the reason if not. */
-export type StrictBudget = (schema: WireSchema) => string | undefined;
+/** Decides, one tool at a time and in order, whether a request has room for another strict schema. */
+export interface StrictBudget {
+  /** Takes the room that a schema needs, or gives the reason why there is none. */
+  readonly claim: (schema: WireSchema) => string | undefined;
+  /** The reason, once no schema can fit. The remaining tools are then not closed in vain. */
+  readonly spent?: () => string | undefined;
+}
 
 /** A provider's way of declaring tools, making calls and taking results. */
 export interface Wire<Tool = unknown, Item = unknown> {

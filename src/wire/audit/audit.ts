@@ -35,8 +35,8 @@ export function auditTools(tools: readonly McpTool[]): (target: Target) => Reque
       const findings = [...auditFields(tool, rules), ...auditInput(tool, document, rules)];
       if (newBudget && document) {
         const outline = budgetOutline(document);
-        const alone = newBudget()(outline);
-        const together = alone ? undefined : shared?.(outline);
+        const alone = newBudget().claim(outline);
+        const together = alone ? undefined : shared?.claim(outline);
         if (alone) findings.push(finding("strict-budget", "#", `Even with this tool alone, ${alone}.`));
         if (together) overruns.add(together);
       }

@@ -26,7 +26,7 @@ function outlineOf({ node, children }: Place, { places }: Survey): Node {
 
 /** A flat schema that costs a strict budget what the raw one would. */
 export const budgetOutline = (document: Survey): WireSchema => ({
-  allOf: [...document.places.values()].map((place) => outlineOf(place, document)),
+  anyOf: [...document.places.values()].map((place) => outlineOf(place, document)),
 });
 
 /** The references that close a loop. With `endless`, only loops that a value has no way to leave. */
