@@ -1,9 +1,9 @@
 import { Ajv2020, type ErrorObject, type Options, type ValidateFunction } from "ajv/dist/2020.js";
 import { compileSchema, SchemaEnv } from "ajv/dist/compile/index.js";
 import { ARGUMENT_LIMITS } from "../core/limits.ts";
+import { mendAjv } from "./ajv-faults.ts";
 import { checkable } from "./checkable.ts";
 import { withDeadline } from "./deadline.ts";
-import { compareAsJson } from "./equality.ts";
 import { enforcedFormats } from "./formats.ts";
 import { DEFS, type Node, type Normal, SchemaFault } from "./node.ts";
 import { isLinear, regexOf } from "./pattern.ts";
@@ -41,7 +41,7 @@ const MANY_DEFINITIONS = 32;
 export function compileValidator(normal: Normal): Validator {
   const { defs, traits } = normal;
   const ajv = new Ajv2020({ ...OPTIONS, ownProperties: traits.inheritedNames, formats: enforcedFormats() });
-  compareAsJson(ajv);
+  mendAjv(ajv);
   const document = checkable(normal);
   const compiled = defs.size > MANY_DEFINITIONS ? compileFlat(ajv, document) : ajv.compile(document);
   const check: Validator = (value) => (compiled(value) ? undefined : (compiled.errors ?? []));

@@ -23,3 +23,24 @@ test("uniqueItems names the repeat, whatever the order of keys or the length of 
   expect(unwrap(send([1, "1", [1], null, "null"])).arguments.a).toHaveLength(5);
   expect(errorOf(send(["__proto__", "__proto__"], { type: "string" })).message).toContain("0 and 1");
 });
+
+test.each([
+  { $ref: "#/$defs/d" },
+  { anyOf: [{ $ref: "#/$defs/d" }, object({ z: {} })] },
+  { if: { required: ["z"] }, else: { $ref: "#/$defs/d" } },
+])("patternProperties beside %j that fails gives the error", (beside) => {
+  const $defs = { d: { patternProperties: { "^n": { type: "integer" } } } };
+  const a = { ...beside, patternProperties: { "^[np]": {} }, unevaluatedProperties: false };
+  const tool = convert(object({ a }, ["a"], { $defs }), "mcp");
+  expect(unwrap(tool.from({ a: { n: 1, p: 1 } })).arguments).toEqual({ a: { n: 1, p: 1 } });
+  expect(errorOf(tool.from({ a: { n: "x", p: 1 } })).kind).toBe("invalid-arguments");
+  expect(errorOf(tool.from({ a: { n: 1, q: 1 } })).kind).toBe("invalid-arguments");
+});
+
+test.each(["properties", "patternProperties", "dependentSchemas", "dependencies"])(
+  "a lone surrogate under %s, which Ajv cannot compile, sets the tool aside",
+  (slot) => {
+    const { skipped } = convert({ type: "object", [slot]: { "\ud800": { type: "object" } } }, "openai");
+    expect(skipped[0].error.message).toContain("lone surrogate");
+  },
+);
