@@ -48,6 +48,7 @@ export function convertTools<W extends WireId>(
   const set = new ToolSet(
     mcpTools.filter(isNamed).map((tool) => specOfMcpTool(tool)),
     options,
+    { unshared: true },
   );
   const skipped = [...set.skipped];
   mcpTools.forEach((tool, index) => {

@@ -4,13 +4,13 @@ import { type Failure, fail, ok, type Result, type ToolError } from "../core/res
 import type { WireId } from "../core/wire-id.ts";
 import { readArguments } from "../schema/arguments.ts";
 import { type Codec, CodecFault } from "../schema/codec.ts";
-import type { CompiledSchema } from "../schema/compiled-schema.ts";
+import { CompiledSchema } from "../schema/compiled-schema.ts";
 import type { Lowered } from "../schema/dialect.ts";
 import { lowerSchema } from "../schema/lower.ts";
 import { type NoteKind, SchemaFault, type SchemaNote } from "../schema/node.ts";
 import { showIssues } from "../schema/path.ts";
 import { compiledInput } from "../spec/schemas.ts";
-import { type CallableSpec, isCallable, type ToolSpec } from "../spec/tool-spec.ts";
+import { type CallableSpec, inputSchemaOf, isCallable, type ToolSpec } from "../spec/tool-spec.ts";
 import { functionsOnly } from "./functions-only.ts";
 import { describeGrammar, type Grammar, refusedInGrammar } from "./grammar.ts";
 import { wireNames } from "./names.ts";
@@ -53,6 +53,8 @@ interface Surroundings {
   readonly deferred?: ReadonlySet<ToolSpec> | undefined;
   /** Descriptions in place of the specs' own. */
   readonly descriptions?: ReadonlyMap<ToolSpec, string>;
+  /** Set if nothing else holds these specs. Their schemas then stay out of the shared cache, which is slow to collect. */
+  readonly unshared?: boolean;
 }
 
 const NO_ARGUMENTS: ObjectSchema = { type: "object" };
@@ -230,7 +232,7 @@ export class ToolSet {
   }
 
   #entryFor(spec: CallableSpec): Result<Entry> {
-    const input = compiledInput(spec);
+    const input = this.#surroundings.unshared ? CompiledSchema.from(inputSchemaOf(spec)) : compiledInput(spec);
     if (!input.ok) return input;
     const notes: SchemaNote[] = [];
     const note: Noter = (kind, message) => void notes.push({ path: "#", kind, message });
