@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildConsolePage, PAGE_PACKAGES } from "./console-page.mjs";
 import { hostFolders } from "./host-folders.mjs";
+import { rootChunk } from "./root-chunk.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -32,7 +33,7 @@ const lazyBuiltins = {
   },
 };
 
-const { outputFiles, metafile } = await build({
+const options = {
   absWorkingDir: root,
   // Temporal bundles the workflow by its path, so it is a file of its own though no user imports it.
   entryPoints: [...entries.map(sourceOf), "src/agent/temporal/workflow.ts"],
@@ -50,7 +51,9 @@ const { outputFiles, metafile } = await build({
   plugins: [lazyBuiltins],
   metafile: true,
   write: false,
-});
+};
+const { metafile } = await build(options);
+const { outputFiles } = await build({ ...options, plugins: [...options.plugins, rootChunk(root, metafile)] });
 outputFiles.push(...(await buildConsolePage(root)));
 
 // Files are replaced one by one, so a process that is loading dist/ never finds it empty.
