@@ -9,7 +9,9 @@ const LIGHT = ["src/cli/main.ts", "src/patch/index.ts", "src/agent/temporal/work
 
 /** A plugin for a second build, from the first one's metafile. It has every other entry point import the root. */
 export function rootChunk(folder, { inputs, outputs }) {
-  const eager = new Set([ROOT, ...LIGHT]);
+  // `--help` also loads every host, to list its commands.
+  const hosts = Object.keys(inputs).filter((file) => file.startsWith("src/hosts/tools/"));
+  const eager = new Set([ROOT, ...LIGHT, ...hosts]);
   for (const file of eager) {
     for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") eager.add(path);
   }
